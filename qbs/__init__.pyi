@@ -1,0 +1,15 @@
+from .core.distribution import Distribution as Distribution
+from .core.errors import InputError as InputError
+from .core.results import Estimate as Estimate
+from .core.samples import Samples as Samples
+from .core.threads import use_threads as use_threads
+from .features.correlators import correlator_features as correlator_features
+from .features.correlators import pair_correlators as pair_correlators
+from .features.hamming import HammingNet as HammingNet
+from .information.dicke_state import DickeState as DickeState
+from .optics import interferometers as interferometers
+from .optics.boson_sampler import BosonSampler as BosonSampler
+from .optics.imitations import MeanFieldSampler as MeanFieldSampler
+from .optics.imitations import UniformSampler as UniformSampler
+from .optics.noise import Noise as Noise
+from .optics.permanents import permanent as permanent

@@ -1,0 +1,22 @@
+"""Single-instruction bit counts that numba does not expose."""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+
+@intrinsic
+def popcount(_typing: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit integer."""
+    return types.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def trailing_zeros(_typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit in a 64-bit integer; 64 for zero."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+
+    return types.int64(word), emit

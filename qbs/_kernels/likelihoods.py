@@ -1,0 +1,50 @@
+"""Exact weights of events under mean-field and partly coherent light, one event a lane."""
+
+import numpy as np
+
+from .jit import Array, inline, kernel
+from .lanes import LANES, broadcast, load, new_slots, set_lane, squared_modulus, store
+
+
+@inline
+def _load_rows(columns: Array, events: Array, first: int, rows: Array) -> int:
+    """Put columns[event[r], c] in slot r · width + c; return the number of lanes in use."""
+    used, width = min(LANES, len(events) - first), columns.shape[1]
+    for lane in range(used):
+        for row in range(events.shape[1]):
+            for column in range(width):
+                set_lane(
+                    rows, row * width + column, lane, columns[events[first + lane, row], column]
+                )
+    return used
+
+
+@kernel
+def mean_field_weights(columns: Array, events: Array, raised: Array, starts: Array) -> Array:
+    """The mean over phases z of ∏_r |Σ_c columns[event[r], c] · z_c|².
+
+    That is the squared norm of the product's coefficients as a polynomial in z. Its monomials of
+    degree k are numbered from ``starts[k]`` on, and ``raised[i, c]`` is monomial i times z_c.
+    """
+    photons, width = events.shape[1], columns.shape[1]
+    weights = np.empty(len(events))
+    rows, coefficients = new_slots(photons * width), new_slots(starts[-1])
+    for first in range(0, len(events), LANES):
+        used = _load_rows(columns, events, first, rows)
+        store(coefficients, 0, broadcast(1.0))
+        for row in range(photons):
+            for monomial in range(starts[row + 1], starts[row + 2]):
+                store(coefficients, monomial, broadcast(0.0))
+            for monomial in range(starts[row], starts[row + 1]):
+                value = load(coefficients, monomial)
+                for column in range(width):
+                    target = raised[monomial, column]
+                    term = value * load(rows, row * width + column)
+                    store(coefficients, target, load(coefficients, target) + term)
+        total = broadcast(0.0)
+        for monomial in range(starts[photons], starts[photons + 1]):
+            total = total + squared_modulus(load(coefficients, monomial))
+        store(coefficients, 0, total)
+        for lane in range(used):
+            weights[first + lane] = coefficients[0, 0, lane]
+    return weights

@@ -1,0 +1,257 @@
+"""Exact samplers. Each writes one output mode a photon into the rows of ``out``.
+
+Row i is shot ``first + i`` of the stream ``key``. Matrices have orthonormal columns: loss is
+expressed by extra output rows.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .glynn import SPREAD_FROM, gather_spread, start_side_by_side, start_spread, sum_minors
+from .jit import Array, inline, kernel
+from .lanes import (
+    LANE_BITS,
+    LANES,
+    broadcast,
+    get_lane,
+    load,
+    new_slots,
+    set_lane,
+    squared_modulus,
+    store,
+    store_real,
+)
+from .streams import substream, uniform
+
+
+@inline
+def _choose(cumulative: Array, start: int, stride: int, size: int, chance: float) -> int:
+    """Invert cumulative weights by a binary search without branches."""
+    target = chance * cumulative[np.uintp(start + (size - 1) * stride)]
+    index = 0
+    while size > 1:
+        half = size >> 1
+        index += half * (cumulative[np.uintp(start + (index + half - 1) * stride)] <= target)
+        size -= half
+    return index
+
+
+@inline
+def _choose_from_row(cumulative: Array, row: int, size: int, chance: float) -> int:
+    return _choose(cumulative, row * size, 1, size, chance)
+
+
+@inline
+def _choose_in_lane(cumulative: Array, lane: int, size: int, chance: float) -> int:
+    return _choose(cumulative, lane, 2 * LANES, size, chance)
+
+
+@kernel
+def _accumulate_intensity(matrix: Array, field: Array, cumulative: Array) -> None:
+    """Running sums over the outputs j of |Σ_c matrix[j, c] · field[c]|²."""
+    outputs, sources = matrix.shape
+    total = broadcast(0.0)
+    for output in range(outputs):
+        amplitude = broadcast(0.0)
+        for source in range(sources):
+            amplitude = amplitude + broadcast(matrix[output, source]) * load(field, source)
+        total = total + squared_modulus(amplitude)
+        store_real(cumulative, output, total)
+
+
+@kernel
+def emit_photons(
+    emitted: Array,
+    coherent_odds: Array,
+    extra_chance: float,
+    survival: float,
+    alone: Array,
+    key: int,
+    first: int,
+    out: Array,
+) -> tuple[Array, Array]:
+    """Decide each photon's fate, and place those that travel alone.
+
+    Source c emits ``emitted[c]`` photons, of which g can interfere with cumulative odds
+    ``coherent_odds[c, g]``. ``alone[c]`` is the cumulative output law of one photon from c.
+    Returns the sources of each shot's surviving coherent photons in random order, and their
+    number. The first of them is placed too, since it meets no other.
+    """
+    shots, width = out.shape
+    outputs, choices = alone.shape[1], coherent_odds.shape[1]
+    alone, odds = alone.reshape(-1), coherent_odds.reshape(-1)
+    order = np.empty((shots, width), np.int16)
+    sizes = np.empty(shots, np.int16)
+    for shot in range(shots):
+        stream = substream(key, first + shot)
+        size, free, draw = 0, width, 0
+        for source in range(len(emitted)):
+            coherent = photons = emitted[source]
+            if coherent_odds[source, photons - 1] > 0:
+                coherent = _choose_from_row(odds, source, choices, uniform(stream, draw))
+            draw += 1
+            for photon in range(2 * photons if extra_chance else photons):
+                chance = survival * extra_chance if photon >= photons else survival
+                draw += 2
+                if chance < 1 and uniform(stream, draw - 2) >= chance:
+                    continue
+                pick = uniform(stream, draw - 1)
+                if photon < coherent:
+                    place = np.uintp(int(pick * (size + 1)))
+                    order[shot, size] = order[shot, place]
+                    order[shot, place] = source
+                    size += 1
+                else:
+                    free -= 1
+                    out[shot, free] = _choose_from_row(alone, source, outputs, pick)
+        if size:
+            out[shot, 0] = _choose_from_row(alone, order[shot, 0], outputs, uniform(stream, draw))
+        sizes[shot] = size
+    return order, sizes
+
+
+@kernel
+def _largest_first(sizes: Array, largest: int) -> Array:
+    """The shots with two or more coherent photons, so that neighbours take equally long."""
+    shots = np.empty(len(sizes) + 1, np.int64)
+    found = 0
+    for size in range(largest, 1, -1):
+        for shot in range(len(sizes)):
+            shots[found] = shot
+            found += sizes[shot] == size
+    return shots[:found]
+
+
+@kernel
+def _spread_minors(matrix: Array, outputs: Array, sources: Array, scratch: Any) -> None:
+    """Glynn's minors for one shot, with its sign patterns across the lanes."""
+    rows, sums, prefixes, minors = scratch
+    width = len(sources)
+    block = np.empty((width - 1, width), np.complex128)
+    for row in range(width - 1):
+        for column in range(width):
+            block[row, column] = matrix[outputs[row], sources[column]]
+    walked, part = width - 3 - LANE_BITS, np.int64(0)
+    start_spread(block, walked, part, rows, sums)
+    sum_minors(rows, width, width, walked, sums, prefixes, minors)
+
+
+@kernel
+def interfere(matrix: Array, order: Array, sizes: Array, key: int, first: int, out: Array) -> None:
+    """Place the coherent photons after the first, by Clifford and Clifford's algorithm B.
+
+    Photon k lands in j with weight |Σ_c matrix[j, order[c]] · minor_c|², where the minors are the
+    permanents of the outputs so far against the first k sources without c.
+    """
+    outputs, sources = matrix.shape
+    stride = order.shape[1]
+    rows, sums = new_slots(stride * stride), new_slots(stride)
+    prefixes, minors = new_slots(2 * stride), new_slots(stride)
+    field, cumulative = new_slots(sources), new_slots(outputs)
+    weights = cumulative.reshape(-1)
+    streams = np.empty(LANES, np.uint64)
+    queue = _largest_first(sizes, stride)
+    for start in range(0, len(queue), LANES):
+        active = min(LANES, len(queue) - start)
+        for lane in range(active):
+            streams[lane] = substream(key, first + queue[start + lane])
+        for photon in range(1, sizes[queue[start]]):
+            while sizes[queue[start + active - 1]] <= photon:
+                active -= 1
+            width = photon + 1
+            for source in range(sources):
+                store(field, source, broadcast(0.0))
+
+            if width < SPREAD_FROM:
+                for lane in range(active):
+                    shot = np.uintp(queue[start + lane])
+                    newest, joining = np.uintp(out[shot, photon - 1]), np.uintp(order[shot, photon])
+                    for index in range(photon):
+                        entry = matrix[newest, np.uintp(order[shot, index])]
+                        set_lane(rows, (photon - 1) * stride + index, lane, entry)
+                        entry = matrix[np.uintp(out[shot, index]), joining]
+                        set_lane(rows, index * stride + photon, lane, entry)
+                walked = start_side_by_side(rows, stride, photon, width, sums)
+                sum_minors(rows, stride, width, walked, sums, prefixes, minors)
+            for lane in range(active):
+                shot = np.uintp(queue[start + lane])
+                if width >= SPREAD_FROM:
+                    scratch = rows, sums, prefixes, minors
+                    _spread_minors(matrix, out[shot], order[shot, :width], scratch)
+                for index in range(width):
+                    if width >= SPREAD_FROM:
+                        minor = gather_spread(minors, index, 0)
+                    else:
+                        minor = get_lane(minors, index, lane)
+                    source = order[shot, index]
+                    set_lane(field, source, lane, get_lane(field, source, lane) + minor)
+
+            _accumulate_intensity(matrix, field, cumulative)
+            for lane in range(active):
+                chance = uniform(streams[lane], photon)
+                shot = np.uintp(queue[start + lane])
+                out[shot, photon] = _choose_in_lane(weights, lane, outputs, chance)
+
+
+@kernel
+def sample_mean_field(matrix: Array, emitted: Array, key: int, first: int, out: Array) -> None:
+    """Give each source a random phase, then drop independent photons from the joint field."""
+    outputs, sources = matrix.shape
+    shots, photons = out.shape
+    field, cumulative = new_slots(sources), new_slots(outputs)
+    weights = cumulative.reshape(-1)
+    for start in range(0, shots, LANES):
+        active = min(LANES, shots - start)
+        for lane in range(active):
+            stream = substream(key, first + start + lane)
+            for source in range(sources):
+                phase = 2 * math.pi * uniform(stream, photons + source)
+                wave = complex(math.cos(phase), math.sin(phase))
+                set_lane(field, source, lane, wave * math.sqrt(emitted[source]))
+        _accumulate_intensity(matrix, field, cumulative)
+        for lane in range(active):
+            stream = substream(key, first + start + lane)
+            for photon in range(photons):
+                chance = uniform(stream, photon)
+                out[start + lane, photon] = _choose_in_lane(weights, lane, outputs, chance)
+
+
+@kernel
+def sample_subsets(size: int, key: int, first: int, out: Array) -> None:
+    """Uniform subsets of range(size), by Floyd's algorithm."""
+    shots, width = out.shape
+    last_used_in = np.full(size, -1)
+    for shot in range(shots):
+        stream = substream(key, first + shot)
+        for index in range(width):
+            top = size - width + index
+            pick = int(uniform(stream, index) * (top + 1))
+            if last_used_in[pick] == shot:
+                pick = top
+            last_used_in[pick] = shot
+            out[shot, index] = pick
+
+
+@kernel
+def dark_counts(rates: Array, key: int, first: int, out: Array) -> int:
+    """Write the detectors that fire by themselves; return the width that all of them need."""
+    shots, width = out.shape
+    highest = rates.max()
+    needed = 0
+    for shot in range(shots):
+        stream = substream(key, first + shot)
+        fired, draw, position = 0, 0, -1.0
+        while True:
+            # Jump to the next candidate at the highest rate, then thin to its own rate.
+            position += 1 + np.floor(math.log1p(-uniform(stream, draw)) / math.log1p(-highest))
+            if position >= len(rates):
+                break
+            if uniform(stream, draw + 1) * highest < rates[int(position)]:
+                if fired < width:
+                    out[shot, fired] = int(position)
+                fired += 1
+            draw += 2
+        needed = max(needed, fired)
+    return needed

@@ -1,0 +1,1 @@
+"""Events, distributions, result types, errors, seeds, threads and limits."""

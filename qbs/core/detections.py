@@ -1,0 +1,81 @@
+"""The compact form of events: each row lists its photons' modes in rising order, as int16.
+
+Rows with fewer photons are padded with the number of modes. The occupations (0, 2, 1) and
+(1, 0, 0) are the rows [1, 1, 2] and [0, 3, 3].
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._kernels import events
+from .arrays import Array
+from .errors import InputError, whole_array
+from .limits import MAX_MODES, MAX_PHOTONS, MAX_ROWS, require_at_most, require_memory
+
+
+def blank(rows: int, width: int, modes: int) -> Array:
+    """Rows without any photon."""
+    require_at_most(rows, MAX_ROWS, "rows of events", "use fewer, or counts of distinct events")
+    require_memory(2 * rows * width, "the events", "use fewer events")
+    return np.full((rows, width), modes, np.int16)
+
+
+def from_occupations(occupations: ArrayLike) -> tuple[Array, int]:
+    """The detections for a table of occupations, and its number of modes."""
+    table = whole_array("occupations", occupations, MAX_PHOTONS)
+    if table.ndim != 2 or table.shape[1] == 0:
+        raise InputError(
+            f"occupations must have one row an event and one column a mode, not shape {table.shape}"
+        )
+    rows, modes = table.shape
+    require_at_most(modes, MAX_MODES, "modes", "check that each row is one event")
+    width = int(table.sum(axis=1, dtype=np.int32).max(initial=0))
+    require_at_most(width, MAX_PHOTONS, "photons in one event", "check for a column of counts")
+    detections = blank(rows, width, modes)
+    step = max(1, 2**20 // modes)
+    for start in range(0, rows, step):
+        part = np.array(table[start : start + step], np.int16, order="C")
+        events.list_modes(part, detections[start : start + step])
+    return detections, modes
+
+
+def to_occupations(detections: Array, modes: int) -> Array:
+    require_memory(4 * len(detections) * modes, "the occupations", "use .detections instead")
+    return events.count_modes(detections, modes)
+
+
+def stack(parts: Sequence[Array], modes: int) -> Array:
+    """Join the rows of parts that may differ in width."""
+    if len(parts) == 1:
+        return parts[0]
+    joined = blank(sum(map(len, parts)), max(part.shape[1] for part in parts), modes)
+    start = 0
+    for part in parts:
+        joined[start : start + len(part), : part.shape[1]] = part
+        start += len(part)
+    return joined
+
+
+def trim(detections: Array, modes: int) -> Array:
+    """Drop the columns that hold only padding."""
+    width = detections.shape[1]
+    while width and len(detections) and detections[:, width - 1].min() == modes:
+        width -= 1
+    return np.ascontiguousarray(detections[:, :width])
+
+
+def relabel(detections: Array, new_modes: ArrayLike, modes: int) -> Array:
+    """Send mode j to ``new_modes[j]``, one of ``modes`` modes or else the padding."""
+    moved = np.append(new_modes, modes).astype(np.int16)[detections]
+    events.sort_rows(moved)
+    return moved
+
+
+def merge(detections: Array, weights: Array) -> tuple[Array, Array]:
+    """The distinct rows in order of first appearance, and the total weight of each."""
+    labels, firsts = events.label_rows(detections)
+    totals = np.zeros(len(firsts), weights.dtype)
+    np.add.at(totals, labels, weights)
+    return detections.take(firsts, axis=0), totals

@@ -1,0 +1,162 @@
+"""Probability distributions over detector outcomes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._kernels import events
+from . import detections as compact
+from .arrays import Array, read_only
+from .cuts import Cut, ListedCut, complete_blocks, part_a
+from .errors import InputError, numeric_array
+from .outcomes import Outcomes
+from .threads import map_chunks
+
+# Where interference cancels exactly, rounding leaves about 1e-32.
+NEGLIGIBLE = 1e-26
+
+
+def shannon_entropy(probabilities: Array) -> float:
+    """-Σ p log2 p, in bits."""
+
+    def work(start: int, stop: int) -> float:
+        part = probabilities[start:stop]
+        return float(np.einsum("i,i", part, np.log2(np.maximum(part, 1e-300))))
+
+    return max(0.0, -sum(map_chunks(work, len(probabilities), 50, "Entropy")))
+
+
+class Distribution:
+    """Normalised probabilities of distinct outcomes.
+
+    Sources and ``Samples`` make these. To build one by hand, give a row of ``occupations`` and a
+    non-negative weight for each outcome.
+    """
+
+    __slots__ = ("_kept", "_modes", "_probabilities", "_support")
+    _support: Outcomes | Array
+    _probabilities: Array
+    _modes: int
+    _kept: float
+
+    def __new__(cls, occupations: ArrayLike, probabilities: ArrayLike) -> "Distribution":
+        rows, modes = compact.from_occupations(occupations)
+        weights = numeric_array("probabilities", probabilities)
+        if weights.shape != (len(rows),):
+            raise InputError(
+                f"{len(rows)} outcomes need as many probabilities, not {weights.shape}"
+            )
+        if not np.all(np.isfinite(weights) & (weights == np.abs(weights))) or not weights.any():
+            raise InputError("probabilities must be finite, non-negative and not all zero")
+        rows, weights = compact.merge(rows, weights.real / np.abs(weights).max())
+        return cls.from_weights(rows, weights, modes, kept=1.0)
+
+    @classmethod
+    def from_weights(
+        cls, support: Outcomes | Array, weights: Array, modes: int, kept: float | None = None
+    ) -> "Distribution":
+        """Take over, unchecked, the float weights of all ``Outcomes`` or of distinct detections.
+
+        The weights are normalised in place, and ``kept`` defaults to their sum.
+        """
+        total = float(weights.sum())
+        if not total > NEGLIGIBLE:
+            raise InputError("the selection keeps no outcome that can occur; select less strictly")
+        weights *= 1 / total
+        self = object.__new__(cls)
+        self._support = support if isinstance(support, Outcomes) else compact.trim(support, modes)
+        self._probabilities, self._modes = weights, modes
+        self._kept = min(total, 1.0) if kept is None else kept
+        return self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        state = self._support, self._probabilities.copy(), self._modes, self._kept
+        return Distribution.from_weights, state
+
+    @property
+    def probabilities(self) -> Array:
+        return read_only(self._probabilities)
+
+    @property
+    def modes(self) -> int:
+        return self._modes
+
+    @property
+    def kept(self) -> float:
+        """The probability mass that selection kept, before normalising."""
+        return self._kept
+
+    @property
+    def outcomes(self) -> Outcomes | None:
+        """The complete set that the probabilities run over, or None if they follow a list."""
+        return self._support if isinstance(self._support, Outcomes) else None
+
+    @property
+    def detections(self) -> Array:
+        """Each outcome's modes in rising order, padded with ``modes``; a fresh array."""
+        support = self._support
+        return support.detections() if isinstance(support, Outcomes) else support.copy()
+
+    @property
+    def occupations(self) -> Array:
+        """Outcomes × modes, in the order of ``probabilities``; built on demand."""
+        return compact.to_occupations(self.detections, self._modes)
+
+    @property
+    def photons(self) -> int | None:
+        """The photon number of all outcomes, or None if they differ."""
+        if isinstance(self._support, Outcomes):
+            return self._support.photons
+        return None if (self._support[:, -1:] == self._modes).any() else self._support.shape[1]
+
+    @property
+    def has_collisions(self) -> bool:
+        """Whether it lists outcomes with two photons in one mode."""
+        if isinstance(self._support, Outcomes):
+            return not self._support.collision_free and self._support.photons > 1
+        return bool(events.find_collisions(self._support, self._modes).any())
+
+    def entropy(self) -> float:
+        """The Shannon entropy in bits."""
+        return shannon_entropy(self._probabilities)
+
+    def mutual_information(self, cut: Cut = None) -> float:
+        """H(A) + H(B) - H(A, B) in bits.
+
+        A is the first ``cut`` modes or the modes that ``cut`` lists; by default the first half.
+        """
+        in_a = part_a(cut, self._modes)
+        if isinstance(self._support, Outcomes):
+            blocks = complete_blocks(self._probabilities, self._support, in_a)
+            marginals = [block.sum(axis) for block in blocks for axis in (0, 1)]
+        else:
+            parts = ListedCut(self._support, self._modes, in_a)
+            marginals = [
+                np.bincount(labels, self._probabilities)
+                for labels in (parts.labels_a, parts.labels_b)
+            ]
+        return max(0.0, sum(map(shannon_entropy, marginals)) - self.entropy())
+
+    def aligned(self, other: "Distribution") -> tuple[Array, Array]:
+        """The probabilities of both distributions over the outcomes of either, in one order."""
+        if other.modes != self._modes:
+            raise InputError(f"cannot compare {self._modes} modes with {other.modes} modes")
+        rows = compact.stack([self.detections, other.detections], self._modes)
+        labels, firsts = events.label_rows(rows)
+        return (
+            np.bincount(labels[: len(self)], self._probabilities, len(firsts)),
+            np.bincount(labels[len(self) :], other._probabilities, len(firsts)),
+        )
+
+    def total_variation(self, other: "Distribution") -> float:
+        """Σ |p - q| / 2."""
+        return float(np.abs(np.subtract(*self.aligned(other))).sum() / 2)
+
+    def __len__(self) -> int:
+        return len(self._probabilities)
+
+    def __repr__(self) -> str:
+        photons = "mixed" if self.photons is None else self.photons
+        return (
+            f"Distribution({len(self):,} outcomes, photons={photons}, modes={self._modes}, "
+            f"kept={self._kept:.4g})"
+        )

@@ -1,0 +1,40 @@
+"""Atomic writes, and the folder for results that can be computed again."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Give a temporary path, with the same suffix, that replaces ``path`` if the block succeeds."""
+    target = Path(path)
+    if target.exists() and not target.is_file():
+        # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
+        yield target
+        return
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def cache_folder() -> Path:
+    """QBS_CACHE if it is set, else the user's cache folder."""
+    return Path(os.environ.get("QBS_CACHE") or platformdirs.user_cache_path("qbs"))

@@ -1,0 +1,213 @@
+"""Detector events."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._kernels import events as kernels
+from . import detections as compact
+from .arrays import Array, read_only
+from .distribution import Distribution
+from .errors import InputError, whole_array, whole_number
+from .limits import MAX_EVENTS, MAX_MODES, MAX_PHOTONS, MAX_ROWS, require_at_most, require_memory
+from .results import Selection
+from .seeds import Seed, generator
+
+
+class Samples:
+    """Events from ``modes`` detectors; they may differ in photon number.
+
+    ``occupations`` has one column a mode, mode 0 first. Each *row* is one event, or ``counts[row]``
+    equal events. Counts stay counts: they take no memory until ``occupations`` is read.
+    """
+
+    __slots__ = ("_counts", "_modes", "_rows", "_selections")
+    _rows: Array
+    _modes: int
+    _counts: Array | None
+    _selections: tuple[Selection, ...]
+
+    def __init__(self, occupations: ArrayLike, counts: ArrayLike | None = None) -> None:
+        self._rows, self._modes = compact.from_occupations(occupations)
+        self._counts, self._selections = None, ()
+        if counts is not None:
+            self._count_rows(counts)
+
+    def _count_rows(self, counts: ArrayLike) -> None:
+        checked = whole_array("counts", counts, MAX_EVENTS).astype(np.int64)
+        if checked.shape != (len(self._rows),):
+            raise InputError(f"{len(self._rows)} rows need as many counts, not {checked.shape}")
+        require_at_most(checked.sum(dtype=float), MAX_EVENTS, "events", "check the counts")
+        self._rows = compact.trim(self._rows[checked > 0], self._modes)
+        self._counts = checked[checked > 0]
+
+    @classmethod
+    def from_detections(
+        cls, detections: ArrayLike, modes: int, counts: ArrayLike | None = None
+    ) -> "Samples":
+        """Events from each photon's mode, counted from 0, with short rows padded by ``modes``."""
+        modes = whole_number("modes", modes, 1, MAX_MODES)
+        rows = np.array(whole_array("detections", detections, modes), np.int16, order="C")
+        if rows.ndim != 2:
+            raise InputError(f"detections must have one row an event, not shape {rows.shape}")
+        require_at_most(rows.shape[1], MAX_PHOTONS, "photons in one event", "check the rows")
+        kernels.sort_rows(rows)
+        samples = cls.adopt(rows, modes)
+        if counts is not None:
+            samples._count_rows(counts)
+        return samples
+
+    @classmethod
+    def adopt(
+        cls,
+        rows: Array,
+        modes: int,
+        counts: Array | None = None,
+        selections: Sequence[Selection] = (),
+    ) -> "Samples":
+        """Take over sorted int16 detections and positive int64 counts, unchecked and uncopied."""
+        self = object.__new__(cls)
+        self._rows, self._modes = compact.trim(rows, modes), modes
+        self._counts, self._selections = counts, tuple(selections)
+        return self
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Samples"]) -> "Samples":
+        """The events of several runs on the same modes, one run after another."""
+        widths = {part.modes for part in parts}
+        if len(widths) != 1:
+            raise InputError(f"samples to join need one number of modes, not {sorted(widths)}")
+        counted = any(part.is_counted for part in parts)
+        counts = np.concatenate([part.counts for part in parts]) if counted else None
+        modes = widths.pop()
+        return cls.adopt(compact.stack([part._rows for part in parts], modes), modes, counts)
+
+    @property
+    def modes(self) -> int:
+        return self._modes
+
+    @property
+    def detections(self) -> Array:
+        """Each row's modes in rising order, padded with ``modes``; a fresh int16 array."""
+        return self._rows.copy()
+
+    @property
+    def counts(self) -> Array:
+        """The number of events in each row."""
+        if self._counts is None:
+            return np.broadcast_to(np.int64(1), len(self._rows))
+        return read_only(self._counts)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the rows carry counts, so that the order of the events is unknown."""
+        return self._counts is not None
+
+    @property
+    def occupations(self) -> Array:
+        """Events × modes, with each row repeated by its count; built on demand."""
+        require_memory(
+            4 * len(self) * self._modes, "the occupations", "use .detections and .counts"
+        )
+        rows = self._rows if self._counts is None else self._rows.repeat(self._counts, axis=0)
+        return compact.to_occupations(rows, self._modes)
+
+    @property
+    def photon_numbers(self) -> Array:
+        """The number of photons in each row."""
+        return kernels.count_photons(self._rows, self._modes)
+
+    @property
+    def photons(self) -> int | None:
+        """The photon number of all events, or None if they differ."""
+        return None if (self._rows[:, -1:] == self._modes).any() else self._rows.shape[1]
+
+    @property
+    def collisions(self) -> Array:
+        """For each row, whether some mode holds two or more photons."""
+        return kernels.find_collisions(self._rows, self._modes)
+
+    @property
+    def selections(self) -> tuple[Selection, ...]:
+        """The selections that led to these events, each with its yield."""
+        return self._selections
+
+    @property
+    def kept(self) -> float:
+        """The yield of all selections together."""
+        return math.prod((selection.kept for selection in self._selections), start=1.0)
+
+    def where(self, keep: Array, name: str) -> "Samples":
+        """The rows that a mask keeps, recorded as the selection ``name``."""
+        counts = None if self._counts is None else self._counts[keep]
+        return self._selected(self._rows.compress(keep, axis=0), counts, name)
+
+    def collision_free(self) -> "Samples":
+        """The events with at most one photon in each mode."""
+        return self.where(~self.collisions, "collision-free")
+
+    def n_fold(self, photons: int) -> "Samples":
+        """The events with exactly this many photons."""
+        photons = whole_number("photons", photons)
+        return self.where(self.photon_numbers == photons, f"{photons}-fold")
+
+    def unique(self) -> "Samples":
+        """Each distinct event once, in order of first appearance."""
+        firsts = kernels.label_rows(self._rows)[1]
+        return self._selected(self._rows.take(firsts, axis=0), None, "unique")
+
+    def clicks(self) -> "Samples":
+        """The events as detectors that only click would see them."""
+        rows = self.detections
+        kernels.merge_clicks(rows, self._modes)
+        return self.adopt(rows, self._modes, self._counts, self._selections)
+
+    def reversed_modes(self) -> "Samples":
+        """The events with the last mode first."""
+        rows = compact.relabel(self._rows, np.arange(self._modes)[::-1], self._modes)
+        return self.adopt(rows, self._modes, self._counts, self._selections)
+
+    def tally(self) -> "Samples":
+        """The same events, as distinct rows with counts."""
+        rows, counts = compact.merge(self._rows, self.counts)
+        return self.adopt(rows, self._modes, counts, self._selections)
+
+    def subsample(self, events: int, *, rng: Seed = None) -> "Samples":
+        """``events`` of the events, drawn without replacement, one a row and in random order."""
+        events = whole_number("events", events, 0, min(len(self), MAX_ROWS))
+        chosen = generator(rng).choice(len(self), events, replace=False)
+        if self._counts is not None:
+            chosen = np.searchsorted(self._counts.cumsum(), chosen, side="right")
+        return self.adopt(self._rows.take(chosen, axis=0), self._modes)
+
+    def distribution(self) -> Distribution:
+        """The observed frequencies."""
+        if not len(self):
+            raise InputError("there are no events to take frequencies from; select less strictly")
+        rows, counts = compact.merge(self._rows, self.counts)
+        return Distribution.from_weights(rows, counts.astype(float), self._modes, self.kept)
+
+    def _selected(self, rows: Array, counts: Array | None, name: str) -> "Samples":
+        after = len(rows) if counts is None else int(counts.sum())
+        selections = (*self._selections, Selection(name, len(self), after))
+        return self.adopt(rows, self._modes, counts, selections)
+
+    def __getitem__(self, rows: slice | Array) -> "Samples":
+        """The rows at a slice or an array of indices."""
+        chosen = self._rows[rows]
+        if chosen.ndim != 2:
+            raise TypeError(
+                "index Samples with a slice or an array; .occupations has single events"
+            )
+        counts = None if self._counts is None else self._counts[rows]
+        return self.adopt(chosen, self._modes, counts)
+
+    def __len__(self) -> int:
+        return len(self._rows) if self._counts is None else int(self._counts.sum())
+
+    def __repr__(self) -> str:
+        photons = "mixed" if self.photons is None else self.photons
+        selections = "".join(f"; {selection}" for selection in self._selections)
+        return f"Samples({len(self):,} events, photons={photons}, modes={self._modes}{selections})"

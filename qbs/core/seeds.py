@@ -1,0 +1,22 @@
+"""The seed contract: ``rng`` is None, a non-negative integer or a numpy Generator."""
+
+import numpy as np
+
+from .errors import InputError
+
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """A Generator for ``rng``. One that is passed in is used as it is, and advances."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"a seed must be a whole number of 0 or more or a numpy Generator, not {rng!r}"
+        ) from error
+
+
+def draw_key(rng: Seed) -> int:
+    """62 random bits: the key of a kernel's stream, or a well-separated seed for a library."""
+    return int(generator(rng).integers(2**62))

@@ -1,0 +1,1 @@
+"""Circuits for the Dicke-like state, their runs, and entanglement from shots."""

@@ -1,0 +1,1 @@
+"""Statistics of events that need no matrix: Hamming nets and pair correlators."""

@@ -1,0 +1,1 @@
+"""The Dicke-like state and its entropies."""

@@ -1,0 +1,1 @@
+"""Classifiers and the neural quantum state."""

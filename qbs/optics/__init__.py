@@ -1,0 +1,1 @@
+"""Light sources, interferometers and noise."""

@@ -1,0 +1,180 @@
+"""The boson sampler, ideal or noisy."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._kernels import events
+from ..core import detections as compact
+from ..core.arrays import Array, read_only
+from ..core.distribution import Distribution
+from ..core.errors import InputError, whole_number
+from ..core.limits import MAX_INTERFERING_PHOTONS, MAX_MODES, require_at_most
+from ..core.outcomes import Outcomes
+from ..core.seeds import Seed
+from . import interferometers
+from .emission import Emission, detect
+from .expansion import outcome_weights
+from .network import Network, check_matrix, connect
+from .noise import Noise
+from .noisy_law import noisy_law
+from .permanents import row_permanents
+from .source import Source
+
+IDEAL = Noise()
+
+
+class BosonSampler(Source):
+    """Photons sent through an interferometer.
+
+    ``matrix[output, input]`` may be rectangular, lossy or rounded. ``inputs`` lists each photon's
+    input mode, counted from 0; modes may repeat. With A the columns of the inputs, identical
+    photons give the outcome s with probability |per A_s|² / (∏ s_i! ∏ t_j!), where t counts the
+    photons in each input.
+    """
+
+    def __init__(self, matrix: ArrayLike, inputs: ArrayLike, noise: Noise = IDEAL) -> None:
+        if not isinstance(noise, Noise):
+            raise InputError(f"noise must be a qbs.Noise, such as Noise(visibility=0.9): {noise!r}")
+        self._matrix, self._noise = check_matrix(matrix), noise
+        self._inputs, network = connect(self._matrix, inputs)
+        self._photons, self._modes = len(self._inputs), len(self._matrix)
+        self._dark = noise.each("dark_counts", self._modes, "detectors")
+        self._network = _attenuate(network, noise)
+        if noise.gram is not None:
+            noise.overlaps(self._photons)
+
+    @classmethod
+    def haar(
+        cls, photons: int, modes: int, noise: Noise = IDEAL, rng: Seed = None
+    ) -> "BosonSampler":
+        """A Haar-random interferometer with one photon in each of the first inputs."""
+        modes = whole_number("modes", modes, 1, MAX_MODES)
+        photons = whole_number(f"photons in {modes} modes", photons, 1, modes)
+        return cls(interferometers.haar(modes, rng=rng), range(photons), noise)
+
+    @property
+    def matrix(self) -> Array:
+        """The matrix as it was given."""
+        return read_only(self._matrix)
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return self._inputs
+
+    @property
+    def noise(self) -> Noise:
+        return self._noise
+
+    @property
+    def columns(self) -> Array:
+        """The modes × photons block A that is simulated, with all losses and without rounding."""
+        return self._network.photon_columns
+
+    def with_noise(self, noise: Noise) -> "BosonSampler":
+        """The same matrix and inputs with other noise."""
+        return BosonSampler(self._matrix, self._inputs, noise)
+
+    @cached_property
+    def _emission(self) -> Emission:
+        return Emission(self._network, self._noise)
+
+    @cached_property
+    def _listed_law(self) -> tuple[Array, Array] | None:
+        """Unlike photons in one input are no mixture of simpler cases, so their law is listed."""
+        if self._noise.gram is None or self._network.emitted.max() == 1:
+            return None
+        light = replace(self._noise, dark_counts=0, threshold=False)
+        rows, weights = noisy_law(self._network, light, np.arange(self._modes), False, None)
+        return rows, weights.cumsum()
+
+    def _shot_cost(self) -> float:
+        return 200.0 if self._listed_law else self._emission.cost
+
+    def _draw(self, key: int, collision_free: bool, start: int, stop: int) -> Array:
+        if self._listed_law:
+            rows, cumulative = self._listed_law
+            chances = np.random.Generator(np.random.PCG64(key).advance(start)).random(stop - start)
+            arrivals = rows[np.searchsorted(cumulative, chances * cumulative[-1], side="right")]
+        else:
+            arrivals = self._emission.draw(key, start, stop)
+        return detect(arrivals, self._dark, self._noise.threshold, key + 2, start)
+
+    def _photon_numbers(self) -> range:
+        noise = self._noise
+        fewest = (1 if noise.threshold else self._photons) if self._network.is_lossless else 0
+        most = self._photons * (2 if noise.g2 else 1) + np.count_nonzero(self._dark)
+        return range(fewest, (min(most, self._modes) if noise.threshold else most) + 1)
+
+    @property
+    def _follows_permanents(self) -> bool:
+        """Whether an event with as many counts as photons has the weight of one permanent."""
+        noise = self._noise
+        pure = noise.gram is None and noise.visibility in (0, 1)
+        return pure and not noise.g2 and not self._dark.any()
+
+    def _distribution(self, collision_free: bool, photons: int | None) -> Distribution:
+        self._require_few_photons()
+        numbers = self._photon_numbers() if photons is None else [photons]
+        if list(numbers) == [self._photons] and self._follows_permanents:
+            outcomes = Outcomes(self._photons, self._modes, collision_free or self._noise.threshold)
+            interfering = self._noise.visibility == 1
+            columns = self.columns
+            columns[:, 0] /= np.sqrt(self._network.input_factorials) if interfering else 1
+            weights = outcome_weights(columns, outcomes, interfering=interfering)
+            return Distribution.from_weights(outcomes, weights, self._modes)
+        watched = np.arange(self._modes)
+        rows, weights = noisy_law(self._network, self._noise, watched, collision_free, photons)
+        keep = np.isin(events.count_photons(rows, self._modes), numbers)
+        return Distribution.from_weights(rows[keep], weights[keep], self._modes)
+
+    def _probabilities(self, rows: Array) -> Array:
+        self._require_few_photons()
+        probabilities = np.zeros(len(rows))
+        pending = np.isin(events.count_photons(rows, self._modes), self._photon_numbers())
+        if self._noise.threshold:
+            pending &= ~events.find_collisions(rows, self._modes)
+        if self._follows_permanents:
+            full, chosen = self._of_all_photons(rows)
+            if self._noise.visibility:
+                weights = np.abs(row_permanents(self.columns, chosen)) ** 2
+                weights /= self._network.input_factorials
+            else:
+                weights = np.maximum(row_permanents(np.abs(self.columns) ** 2, chosen).real, 0)
+            weights /= events.factorial_products(chosen, self._modes)
+            probabilities[full] = weights * pending[full]
+            pending &= ~full
+        if pending.any():
+            labels, firsts = events.label_rows(rows[pending])
+            distinct = [self._noisy_probability(row) for row in rows[pending][firsts]]
+            probabilities[pending] = np.take(distinct, labels)
+        return probabilities
+
+    def _noisy_probability(self, row: Array) -> float:
+        counted = row[row < self._modes]
+        watched, outcome = np.unique(counted, return_inverse=True)
+        collision_free = len(watched) == len(counted)
+        watched = watched if len(watched) else np.array([0])
+        rows, weights = noisy_law(self._network, self._noise, watched, collision_free, len(counted))
+        padded = compact.stack([outcome[None].astype(np.int16), rows], len(watched))
+        return float(weights[(padded[1:] == padded[0]).all(axis=1)].sum())
+
+    def _require_few_photons(self) -> None:
+        what = "photons in an exact probability"
+        require_at_most(self._photons, MAX_INTERFERING_PHOTONS, what, "use fewer")
+
+    def __repr__(self) -> str:
+        noise = "" if self._noise == IDEAL else f", noise={self._noise!r}"
+        return f"BosonSampler(modes={self._modes}, inputs={list(self._inputs)}{noise})"
+
+
+def _attenuate(network: Network, noise: Noise) -> Network:
+    by_photon = noise.each("transmission", len(network.source_of_photon), "photons")
+    by_source = np.empty(len(network.emitted))
+    by_source[network.source_of_photon] = by_photon
+    if not np.array_equal(by_source[network.source_of_photon], by_photon):
+        raise InputError("photons that share an input need the same transmission")
+    by_detector = noise.each("efficiency", len(network.columns), "detectors")
+    return replace(network, columns=network.columns * np.sqrt(np.outer(by_detector, by_source)))

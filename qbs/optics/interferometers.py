@@ -1,0 +1,50 @@
+"""The usual interferometers, as unitary matrices indexed [output, input]."""
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import InputError, whole_number
+from ..core.limits import MAX_MODES
+from ..core.seeds import Seed, generator
+
+__all__ = ["fourier", "haar", "mesh", "sylvester"]
+
+
+def haar(modes: int, *, inputs: int | None = None, rng: Seed = None) -> Array:
+    """A Haar-random unitary, or only its first ``inputs`` columns, which is much faster."""
+    modes = whole_number("modes", modes, 1, MAX_MODES)
+    inputs = modes if inputs is None else whole_number("inputs", inputs, 1, modes)
+    return _orthonormalise(generator(rng).standard_normal((inputs, modes, 2)))
+
+
+def _orthonormalise(normals: Array) -> Array:
+    basis, triangle = np.linalg.qr(normals.view(complex)[..., 0].swapaxes(-1, -2))
+    # QR is Haar-distributed only once the phases of R's diagonal are moved into Q.
+    diagonal = np.diagonal(triangle, axis1=-2, axis2=-1)
+    return basis * (diagonal / np.abs(diagonal))[..., None, :]
+
+
+def fourier(modes: int) -> Array:
+    """U[j, k] = exp(2πi·jk/m) / √m."""
+    index = np.arange(whole_number("modes", modes, 1, MAX_MODES))
+    return np.exp(2j * np.pi * (np.outer(index, index) % modes) / modes) / np.sqrt(modes)
+
+
+def sylvester(modes: int) -> Array:
+    """U[j, k] = (-1)^popcount(j AND k) / √m, for a power of two."""
+    index = np.arange(whole_number("modes", modes, 1, MAX_MODES))
+    if len(index).bit_count() != 1:
+        raise InputError(f"a Sylvester matrix needs a power of two modes, not {modes}")
+    return (-1.0) ** np.bitwise_count(index[:, None] & index) / np.sqrt(modes) + 0j
+
+
+def mesh(modes: int, depth: int, *, rng: Seed = None) -> Array:
+    """``depth`` layers of Haar-random couplers between neighbouring modes, laid like bricks."""
+    matrix = np.eye(whole_number("modes", modes, 1, MAX_MODES), dtype=complex)
+    random = generator(rng)
+    for layer in range(whole_number("depth", depth, 0, 4 * MAX_MODES)):
+        first = layer % 2
+        couplers = (len(matrix) - first) // 2
+        pairs = matrix[first : first + 2 * couplers].reshape(couplers, 2, len(matrix))
+        pairs[...] = _orthonormalise(random.standard_normal((couplers, 2, 2, 2))) @ pairs
+    return matrix

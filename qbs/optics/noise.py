@@ -1,0 +1,109 @@
+"""The imperfections of a real device, in a lab's words."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import InputError, numeric_array
+
+_GRAM_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, repr=False)
+class Noise:
+    """What sets a device apart from the ideal one. All effects combine.
+
+    Attributes:
+        visibility: The Hong-Ou-Mandel visibility x² of any two photons, whose overlap is x.
+            0 means distinguishable photons.
+        gram: In place of ``visibility``, the overlaps ``gram[i, j]`` = ⟨photon i|photon j⟩, in the
+            order of the inputs.
+        transmission: The share of light that survives: one number, or one for each photon's input.
+        g2: The source's g²(0), at most 0.5. A pulse holds a second photon with the chance p that
+            solves g2 = 2p / (1 + p)². That photon suffers the same loss and interferes with no other.
+        dark_counts: The chance of one false count in a shot: one number, or one for each detector.
+        threshold: Whether detectors only click, instead of counting photons.
+        efficiency: The chance that a detector sees a photon: one number, or one for each detector.
+    """
+
+    visibility: float = 1.0
+    gram: Any = None
+    transmission: Any = 1.0
+    g2: float = 0.0
+    dark_counts: Any = 0.0
+    threshold: bool = False
+    efficiency: Any = 1.0
+
+    def __post_init__(self) -> None:
+        # Tuples keep the object hashable, and safe from later edits to the caller's arrays.
+        checked = {
+            "visibility": _shares("visibility", self.visibility, lists=False),
+            "gram": None if self.gram is None else _gram(self.gram),
+            "transmission": _shares("transmission", self.transmission),
+            "g2": _shares("g2", self.g2, high=0.5, lists=False),
+            "dark_counts": _shares("dark_counts", self.dark_counts),
+            "threshold": bool(self.threshold),
+            "efficiency": _shares("efficiency", self.efficiency),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        if self.gram is not None and self.visibility != 1:
+            raise InputError("visibility and gram both set the photons' overlaps; pass only one")
+
+    @property
+    def second_photon_chance(self) -> float:
+        return self.g2 / (1 - self.g2 + math.sqrt(1 - 2 * self.g2))
+
+    def overlaps(self, photons: int) -> Array:
+        """The Gram matrix of this many photons."""
+        if self.gram is None:
+            return np.where(np.eye(photons, dtype=bool), 1, math.sqrt(self.visibility)) + 0j
+        if len(self.gram) != photons:
+            raise InputError(f"gram has {len(self.gram)} rows, but there are {photons} photons")
+        return np.array(self.gram, complex)
+
+    def each(self, name: str, count: int, unit: str) -> Array:
+        """The values of one attribute for ``count`` photons or detectors."""
+        values = getattr(self, name)
+        if isinstance(values, tuple) and len(values) != count:
+            hint = "; loss at each detector is efficiency" if name == "transmission" else ""
+            raise InputError(f"{name} has {len(values)} values, but there are {count} {unit}{hint}")
+        return np.full(count, values)
+
+    def __repr__(self) -> str:
+        changed = [
+            field.name for field in fields(self) if getattr(self, field.name) != field.default
+        ]
+        return f"Noise({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+
+def _shares(name: str, values: Any, high: float = 1.0, lists: bool = True) -> Any:
+    array = numeric_array(name, values)
+    if array.ndim > lists or not array.size:
+        raise InputError(f"{name} must be one number{' or a list of them' * lists}, not {values!r}")
+    wrong = ~((array.imag == 0) & (array.real >= 0) & (array.real <= high))
+    if wrong.any():
+        raise InputError(f"{name} must lie between 0 and {high:g}, not {array[wrong][0]}")
+    return tuple(array.real.astype(float).tolist()) if array.ndim else float(array.real)
+
+
+def _gram(values: Any) -> tuple[tuple[complex, ...], ...]:
+    gram = numeric_array("gram", values).astype(complex)
+    if gram.ndim != 2 or not 0 < len(gram) == gram.shape[1] or not np.isfinite(gram).all():
+        raise InputError(
+            f"gram must be a finite photons × photons matrix; its shape is {gram.shape}"
+        )
+    if np.abs(gram.diagonal() - 1).max() > _GRAM_TOLERANCE:
+        raise InputError("gram must have 1 on its diagonal: each photon's overlap with itself")
+    if np.abs(gram - gram.conj().T).max() > _GRAM_TOLERANCE:
+        raise InputError("gram must be Hermitian: gram[j, i] is the conjugate of gram[i, j]")
+    lowest = np.linalg.eigvalsh(gram)[0]
+    if lowest < -_GRAM_TOLERANCE * len(gram):
+        raise InputError(
+            f"gram is not positive semi-definite (an eigenvalue is {lowest:.3g}), so no photons have "
+            "these overlaps; check that they are amplitudes, and their phases"
+        )
+    return tuple(map(tuple, gram.tolist()))

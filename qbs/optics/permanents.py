@@ -1,0 +1,69 @@
+"""Matrix permanents."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._kernels import permanents as kernels
+from ..core.arrays import Array
+from ..core.errors import InputError, numeric_array
+from ..core.limits import MAX_INTERFERING_PHOTONS, require_at_most
+from ..core.threads import map_chunks
+
+_THREADED_FROM = 19
+
+
+def permanent(matrix: ArrayLike) -> float | complex:
+    """per A = Σ_σ ∏_i A[i, σ(i)], by Glynn's formula in double precision, up to size 40.
+
+    The result is complex for a complex matrix, and a float otherwise.
+    """
+    given = numeric_array("the matrix", matrix)
+    if given.ndim != 2 or given.shape[0] != given.shape[1]:
+        raise InputError(f"a permanent needs a square matrix, not shape {given.shape}")
+    if not given.size:
+        return 1.0
+    require_at_most(len(given), MAX_INTERFERING_PHOTONS, "rows in a permanent", "use fewer")
+    balanced = np.array(given, complex, order="C")
+    exponent = kernels.balance(balanced)
+    if math.isnan(exponent):
+        raise InputError("the matrix has an entry that is NaN or infinite")
+    value = _balanced_permanent(balanced)
+    try:
+        real, imaginary = (
+            math.ldexp(value.real, int(exponent)),
+            math.ldexp(value.imag, int(exponent)),
+        )
+    except OverflowError:
+        raise InputError("the permanent is too large for a float; scale the matrix down") from None
+    return complex(real, imaginary) if given.dtype.kind == "c" else real
+
+
+def _balanced_permanent(matrix: Array) -> complex:
+    if len(matrix) < _THREADED_FROM:
+        return kernels.whole_permanent(matrix)
+    parts = kernels.count_parts(len(matrix))
+    shares = map_chunks(
+        lambda start, stop: kernels.permanent_parts(matrix, start, stop),
+        parts,
+        _cost(len(matrix)) / parts,
+        "Permanent",
+    )
+    return complex(math.fsum(s.real for s in shares), math.fsum(s.imag for s in shares))
+
+
+def _cost(size: int) -> float:
+    return size * 2.0**size + 10 * size**2
+
+
+def row_permanents(columns: Array, choices: Array) -> Array:
+    """per(columns[choice]) for each row of int16 ``choices``."""
+    columns = np.ascontiguousarray(columns, complex)
+    parts = map_chunks(
+        lambda start, stop: kernels.row_permanents(columns, choices[start:stop]),
+        len(choices),
+        _cost(columns.shape[1]),
+        "Permanents",
+    )
+    return np.concatenate(parts)

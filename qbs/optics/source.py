@@ -1,0 +1,133 @@
+"""What all sources of events have in common."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import detections as compact
+from ..core.arrays import Array
+from ..core.distribution import Distribution
+from ..core.errors import InputError, numeric_array, whole_number
+from ..core.limits import MAX_ROWS, require_at_most, require_memory
+from ..core.outcomes import Outcomes
+from ..core.samples import Samples
+from ..core.seeds import Seed, draw_key, generator
+from .selection import Request, Selector
+
+
+class Source(ABC):
+    """A source of detector events, with their exact law."""
+
+    _photons: int
+    _modes: int
+
+    @property
+    def photons(self) -> int:
+        """The number of photons sent in."""
+        return self._photons
+
+    @property
+    def modes(self) -> int:
+        """The number of detectors."""
+        return self._modes
+
+    def sample(
+        self,
+        shots: int,
+        *,
+        collision_free: bool = False,
+        unique: bool = False,
+        photons: int | None = None,
+        rng: Seed = None,
+    ) -> Samples:
+        """Exactly ``shots`` events after selection, in the order of their arrival.
+
+        The selections keep events with ``photons`` counts, with at most one count a mode, and
+        that did not occur before. ``Samples.selections`` reports their yields. A seed gives the
+        same events on any number of threads.
+        """
+        shots = whole_number("shots", shots)
+        require_at_most(shots, MAX_ROWS, "shots", "draw them in several calls")
+        require_memory(2 * shots * self._photons, "the events", "draw them in several calls")
+        request = Request(shots, collision_free, unique, self._check(collision_free, photons))
+        if unique and shots > (most := self._most_outcomes(collision_free, photons)):
+            raise InputError(
+                f"{shots:,} unique events were asked for, but only {most:,} outcomes exist; "
+                "ask for fewer"
+            )
+        random = generator(rng)
+        if not shots:
+            return Samples.adopt(compact.blank(0, self._photons, self._modes), self._modes)
+        draw = partial(self._draw, draw_key(random), collision_free)
+        law = partial(self.distribution, collision_free=collision_free, photons=photons)
+        return Selector(draw, self._shot_cost(), self._modes, request).collect(law, random)
+
+    def distribution(
+        self, *, collision_free: bool = False, photons: int | None = None
+    ) -> Distribution:
+        """The exact law after selection, normalised. Its ``kept`` is the mass that was selected."""
+        return self._distribution(collision_free, self._check(collision_free, photons))
+
+    def probability(self, occupations: ArrayLike | Samples) -> Any:
+        """The probability of one outcome, before any selection.
+
+        A table of outcomes, or ``Samples``, gives an array with one probability for each row.
+        """
+        single = False
+        if not isinstance(occupations, Samples):
+            table = numeric_array("occupations", occupations)
+            single = table.ndim == 1
+            occupations = Samples(table[None] if single else table)
+        if occupations.modes != self._modes:
+            raise InputError(
+                f"the outcome has {occupations.modes} modes, but the source has {self._modes}; "
+                "give one occupation for each mode"
+            )
+        probabilities = self._probabilities(occupations.detections)
+        return float(probabilities[0]) if single else probabilities
+
+    def _check(self, collision_free: bool, photons: int | None) -> int | None:
+        possible = self._photon_numbers()
+        if photons is not None and (photons := whole_number("photons", photons)) not in possible:
+            raise InputError(
+                f"no event has {photons} photons: this source gives {possible[0]} to {possible[-1]}"
+            )
+        fewest = possible[0] if photons is None else photons
+        if collision_free and fewest > self._modes:
+            raise InputError(f"{fewest} photons in {self._modes} modes always collide; add modes")
+        return photons
+
+    def _most_outcomes(self, collision_free: bool, photons: int | None) -> int:
+        total = 0
+        for number in self._photon_numbers() if photons is None else [photons]:
+            total += Outcomes(number, self._modes, collision_free).count
+            if total > MAX_ROWS:
+                break
+        return total
+
+    def _of_all_photons(self, rows: Array) -> tuple[Array, Array]:
+        """A mask of the rows with as many counts as photons were sent in, and those rows."""
+        full = np.count_nonzero(rows < self._modes, axis=1) == self._photons
+        chosen = np.ascontiguousarray(rows[full, : self._photons])
+        return full, chosen.reshape(-1, self._photons)
+
+    def _photon_numbers(self) -> range:
+        """The numbers of counts that an event can have."""
+        return range(self._photons, self._photons + 1)
+
+    @abstractmethod
+    def _shot_cost(self) -> float:
+        """About how many operations one shot takes."""
+
+    @abstractmethod
+    def _draw(self, key: int, collision_free: bool, start: int, stop: int) -> Array:
+        """The detections of shots ``start`` to ``stop`` - 1. They may hold collisions anyway."""
+
+    @abstractmethod
+    def _distribution(self, collision_free: bool, photons: int | None) -> Distribution: ...
+
+    @abstractmethod
+    def _probabilities(self, rows: Array) -> Array: ...

@@ -1,0 +1,1 @@
+"""Statistical tests of a boson sampler, one module a test."""

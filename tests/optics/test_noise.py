@@ -1,0 +1,113 @@
+import math
+
+import numpy as np
+import pytest
+
+import qbs
+from qbs.optics.interferometers import haar, sylvester
+from tests.oracles import optics as oracle
+from tests.oracles.laws import LEVEL, as_law, assert_same_law, fit_p_value, select
+
+
+def random_gram(photons):
+    states = haar(photons + 1, inputs=photons, rng=9)[:2] + 0.3
+    states /= np.linalg.norm(states, axis=0)
+    return 0.9 * states.conj().T @ states + 0.1 * np.eye(photons)
+
+
+def effects(inputs):
+    alone = {
+        "visibility": 0.6,
+        "gram": random_gram(len(inputs)),
+        "transmission": [0.9 - 0.15 * mode for mode in inputs],
+        "efficiency": [0.9, 0.5, 1.0, 0.7],
+        "g2": 0.2,
+        "dark_counts": [0.1, 0.0, 0.02, 0.3],
+        "threshold": True,
+    }
+
+    def without(*names):
+        return {name: value for name, value in alone.items() if name not in names}
+
+    return {name: {name: value} for name, value in alone.items()} | {
+        "uniform loss": {"transmission": 0.7},
+        "all with visibility": without("gram"),
+        "all with gram": without("visibility"),
+        "all but clicks": without("visibility", "threshold"),
+        "lossy distinguishable": {"visibility": 0, "transmission": 0.7},
+    }
+
+
+@pytest.mark.parametrize("effect", effects([0]))
+@pytest.mark.parametrize("inputs", [[3, 0, 1], [2, 0, 2], [0, 1, 2, 3]])
+def test_agrees_with_explicit_internal_and_loss_modes(effect, inputs):
+    matrix, noise = haar(4, rng=2), qbs.Noise(**effects(inputs)[effect])
+    device, law = qbs.BosonSampler(matrix, inputs, noise), oracle.noisy_law(matrix, inputs, noise)
+    assert_same_law(as_law(device.distribution()), law)
+    some = list(law)[:: 1 + len(law) // 25]
+    assert device.probability(some) == pytest.approx([law[outcome] for outcome in some], abs=1e-12)
+    assert fit_p_value(device.sample(30_000, rng=1), law) > LEVEL
+
+    selection = {"collision_free": True, "photons": len(inputs)}
+    selected, kept = select(law, **selection)
+    distribution = device.distribution(**selection)
+    assert_same_law(as_law(distribution), selected, 1e-10)
+    assert distribution.kept == pytest.approx(kept)
+    assert device.sample(1000, **selection, rng=2).kept == pytest.approx(kept, rel=0.13)
+
+
+def test_a_lossy_rectangular_matrix():
+    matrix, noise = haar(6, rng=1)[:4, :3], qbs.Noise(visibility=0.8)
+    device, law = (
+        qbs.BosonSampler(matrix, [0, 1, 2], noise),
+        oracle.noisy_law(matrix, [0, 1, 2], noise),
+    )
+    assert_same_law(as_law(device.distribution()), law)
+    assert fit_p_value(device.sample(30_000, rng=1), law) > LEVEL
+
+
+def test_the_fit_notices_a_conjugated_gram_matrix():
+    matrix, gram = haar(4, rng=2), random_gram(3)
+    samples = qbs.BosonSampler(matrix, [0, 1, 2], qbs.Noise(gram=gram.conj())).sample(
+        300_000, rng=1
+    )
+    assert fit_p_value(samples, oracle.noisy_law(matrix, [0, 1, 2], qbs.Noise(gram=gram))) < LEVEL
+
+
+def test_textbook_values():
+    half = qbs.BosonSampler(sylvester(2), [0, 1], qbs.Noise(visibility=0.5))
+    assert half.probability([1, 1]) == pytest.approx(0.25)
+    lossy = half.with_noise(qbs.Noise(transmission=0.8)).distribution()
+    by_number = np.bincount(lossy.occupations.sum(axis=1), lossy.probabilities)
+    assert by_number == pytest.approx([0.04, 0.32, 0.64])
+    dark = half.with_noise(qbs.Noise(transmission=0, dark_counts=1))
+    assert dark.sample(3, rng=0).occupations.tolist() == [[1, 1]] * 3
+
+
+def test_selections_report_their_yields():
+    device = qbs.BosonSampler.haar(3, 9, qbs.Noise(transmission=0.5), rng=0)
+    n_fold, collision_free = device.sample(2000, photons=3, collision_free=True, rng=0).selections
+    assert n_fold.kept == pytest.approx(1 / 8, rel=0.07)
+    assert (collision_free.before, collision_free.after) == (n_fold.after, 2000)
+    again = device.sample(n_fold.before, rng=0).n_fold(3).collision_free()
+    assert again.selections == (n_fold, collision_free)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"visibility": 1.1}, "between 0 and 1"),
+        ({"visibility": math.nan}, "between 0 and 1"),
+        ({"transmission": [0.5, -0.1]}, "between 0 and 1"),
+        ({"transmission": [0.5] * 4}, "efficiency"),
+        ({"g2": 0.6}, "between 0 and 0.5"),
+        ({"gram": [[1, 0.9, 0.9], [0.9, 1, -0.9], [0.9, -0.9, 1]]}, "positive semi-definite"),
+        ({"gram": [[1, 0.5j], [0.5j, 1]]}, "Hermitian"),
+        ({"gram": np.eye(2)}, "2 rows"),
+        ({"gram": np.eye(3), "visibility": 0.5}, "only one"),
+        ({"transmission": 1e-3}, "next to nothing"),
+    ],
+)
+def test_refuses(options, message):
+    with pytest.raises(qbs.InputError, match=message):
+        qbs.BosonSampler.haar(3, 4, qbs.Noise(**options), rng=0).sample(10, photons=3, rng=0)

@@ -1,0 +1,23 @@
+"""Entanglement from a dense vector, in which qubit j is bit j of the index."""
+
+import numpy as np
+
+
+def dense_vector(distribution):
+    vector = np.zeros(2**distribution.modes)
+    indices = distribution.occupations @ (1 << np.arange(distribution.modes))
+    vector[indices] = np.sqrt(distribution.probabilities)
+    return vector
+
+
+def schmidt_values(vector, part_a):
+    qubits = len(vector).bit_length() - 1
+    axes = [qubits - 1 - qubit for qubit in part_a]
+    tensor = np.moveaxis(vector.reshape([2] * qubits), axes, range(len(axes)))
+    values = np.linalg.svd(tensor.reshape(2 ** len(axes), -1), compute_uv=False)
+    return values[values > 1e-12]
+
+
+def shannon(weights):
+    weights = np.array([weight for weight in weights if weight > 0])
+    return -(weights * np.log2(weights)).sum()
