@@ -1,6 +1,6 @@
 """Glynn's formula on vector lanes: per A = 2^(1-n) Σ_δ (∏_r δ_r) ∏_c Σ_r δ_r A[r, c].
 
-``rows`` holds A[r, c] in slot r · stride + c. Both signs of row 0 are taken at once, which gives
+``rows`` holds A[r, c] in slot r · width + c. Both signs of row 0 are taken at once, which gives
 the processor two independent chains of products. The next ``walked`` rows change sign in Gray-code
 order. The signs of the others are fixed in ``sums``, the signed column sums without row 0.
 
@@ -9,23 +9,25 @@ The lanes hold either eight small matrices or eight sign patterns of one large m
 
 from typing import Any
 
+import numpy as np
+
 from .bits import popcount, trailing_zeros
 from .jit import Array, inline, kernel
-from .lanes import LANES, broadcast, load, set_lane, store
+from .lanes import LANE_BITS, LANES, new_slots, broadcast, load, set_lane, store
 
-# From this many columns on, setting up one matrix across the lanes costs next to nothing.
-SPREAD_FROM = 12
+_INNER_ROWS = 3
+_INNER = 1 << _INNER_ROWS
 
 
 @inline
-def start_side_by_side(rows: Array, stride: int, height: int, width: int, sums: Array) -> int:
+def start_side_by_side(rows: Array, size: int, sums: Array) -> int:
     """Prepare the sums for one matrix a lane, and return the number of rows to walk."""
-    for column in range(width):
+    for column in range(size):
         total = broadcast(0.0)
-        for row in range(1, height):
-            total = total + load(rows, row * stride + column)
+        for row in range(1, size):
+            total = total + load(rows, row * size + column)
         store(sums, column, total)
-    return max(height - 2, 0)
+    return max(size - 2, 0)
 
 
 @kernel
@@ -84,33 +86,67 @@ def sum_products(rows: Array, width: int, walked: int, sums: Array, out: Array) 
 
 
 @kernel
-def sum_minors(
-    rows: Array, stride: int, width: int, walked: int, sums: Array, prefixes: Array, minors: Array
-) -> None:
-    """Store in ``minors[c]`` Glynn's sum for the matrix without column c, for all c at once."""
-    for column in range(width):
-        store(minors, column, broadcast(0.0))
-    last = width - 1
-    for step in range(1 << walked):
-        row, change = _next_flip(step, walked)
-        flipped = row * stride
-        sign = 1.0 - 2.0 * (step & 1)
-        plus, minus = _factors(rows, sums, 0)
-        plus, minus = plus * sign, minus * -sign
-        for column in range(1, last):
-            store(prefixes, 2 * column, plus)
-            store(prefixes, 2 * column + 1, minus)
-            up, down = _factors(rows, sums, column)
-            plus, minus = plus * up, minus * down
-        store(minors, last, load(minors, last) + plus + minus)
+def all_minors(matrix: Array) -> Array:
+    """A common multiple of the permanents of a k × (k + 1) matrix without column c, for all c.
 
-        plus, minus = _factors(rows, sums, last)
-        store(sums, last, load(sums, last) + load(rows, flipped + last) * change)
-        for column in range(last - 1, 0, -1):
-            total = load(minors, column) + load(prefixes, 2 * column) * plus
-            store(minors, column, total + load(prefixes, 2 * column + 1) * minus)
-            up, down = _factors(rows, sums, column)
-            store(sums, column, load(sums, column) + load(rows, flipped + column) * change)
-            plus, minus = plus * up, minus * down
-        store(minors, 0, load(minors, 0) + (plus - minus) * sign)
-        store(sums, 0, load(sums, 0) + load(rows, flipped) * change)
+    Columns go in pairs, and products of the pairs before and after each give the product Q of all
+    the others. A column's sum is t + u, where u covers the signs of three *inner* rows and t the
+    rest, so the partner's minor Σ Q · (t + u) needs only the two marginal sums of Q.
+    Needs k ≥ 7.
+    """
+    height, width = matrix.shape
+    pairs = (width + 1) // 2
+    padded = np.zeros((height, 2 * pairs), np.complex128)
+    padded[height - 1, 2 * pairs - 1] = 1
+    inner = np.zeros((pairs, _INNER, 2), np.complex128)
+    for column in range(width):
+        for row in range(height):
+            padded[row, column] = matrix[row, column]
+        for signs in range(_INNER):
+            for row in range(_INNER_ROWS):
+                sign = 1 - 2 * (signs >> row & 1)
+                inner[column >> 1, signs, column & 1] += sign * matrix[row, column]
+
+    walked, part = height - 1 - _INNER_ROWS - LANE_BITS, np.int64(0)
+    rows, sums, minors = new_slots(padded.size), new_slots(2 * pairs), new_slots(2 * pairs)
+    start_spread(padded[_INNER_ROWS - 1 :], walked, part, rows, sums)
+    # For each pair and inner pattern: the product before the pair, its own, and the sum of Q.
+    work, after = new_slots(3 * _INNER * (pairs + 1)), new_slots(_INNER)
+    for signs in range(_INNER):
+        store(work, 3 * signs, broadcast(1.0 - 2.0 * (popcount(signs) & 1)))
+
+    for step in range(1 << walked):
+        for pair in range(pairs):
+            one, other = load(sums, 2 * pair), load(sums, 2 * pair + 1)
+            for signs in range(_INNER):
+                slot = 3 * (pair * _INNER + signs)
+                own = one + broadcast(inner[pair, signs, 0])
+                own = own * (other + broadcast(inner[pair, signs, 1]))
+                store(work, slot + 1, own)
+                store(work, slot + 3 * _INNER, load(work, slot) * own)
+        for signs in range(_INNER):
+            store(after, signs, broadcast(1.0 - 2.0 * (step & 1)))
+        row, change = _next_flip(step, walked)
+        for pair in range(pairs - 1, -1, -1):
+            over_inner = broadcast(0.0)
+            for signs in range(_INNER):
+                slot = 3 * (pair * _INNER + signs)
+                later = load(after, signs)
+                others = later * load(work, slot)
+                store(after, signs, later * load(work, slot + 1))
+                store(work, slot + 2, load(work, slot + 2) + others)
+                over_inner = over_inner + others
+            for column in (2 * pair, 2 * pair + 1):
+                total = load(sums, column)
+                store(minors, column ^ 1, load(minors, column ^ 1) + over_inner * total)
+                store(sums, column, total + load(rows, 2 * pairs * row + column) * change)
+
+    out = np.empty(width, np.complex128)
+    for column in range(width):
+        total, pair = load(minors, column), column >> 1
+        for signs in range(_INNER):
+            over_steps = load(work, 3 * (pair * _INNER + signs) + 2)
+            total = total + over_steps * broadcast(inner[pair, signs, 1 - (column & 1)])
+        store(minors, column, total)
+        out[column] = gather_spread(minors, column, part)
+    return out

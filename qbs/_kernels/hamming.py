@@ -1,8 +1,10 @@
 """Shared modes between bitstrings, counted on packed bits.
 
-``occupied[j]`` has one bit for each target string, set where that string occupies mode j. Adding
-up the rows of one string's modes, in bit-sliced counters, compares it with 64 targets a word.
+Each mode has a row with one bit for each target string, set where that string occupies it.
+Adding up the rows of one string's modes, in bit-sliced counters, compares it with 64 targets a word.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -11,71 +13,113 @@ from .jit import Array, inline, kernel
 
 # The counters of this many words stay in the first-level cache.
 _BLOCK_WORDS = 256
+# The row of the counters after the 13 digits that the largest count needs.
+_CARRY = 13
 
 
 @kernel
 def pack_modes(detections: Array, modes: int) -> Array:
-    occupied = np.zeros((modes + 1, (len(detections) + 63) // 64), np.int64)
+    """The bits, as blocks × modes × words. An extra empty mode stands for the padding."""
+    words = (len(detections) + 63) // 64
+    blocks = (words + _BLOCK_WORDS - 1) // _BLOCK_WORDS
+    words = (words + blocks - 1) // blocks
+    occupied = np.zeros((blocks, modes + 1, words), np.int64)
     for row in range(len(detections)):
+        block, word = divmod(row >> 6, words)
         for index in range(detections.shape[1]):
-            occupied[detections[row, index], row >> 6] |= 1 << (row & 63)
+            if detections[row, index] < modes:
+                occupied[block, detections[row, index], word] |= 1 << (row & 63)
     return occupied
 
 
 @inline
-def _count_at_least(occupied: Array, string: Array, start: int, size: int, at_least: Array) -> int:
-    """Mark in ``at_least[k]`` the targets that share k or more modes; return the largest k met."""
-    modes = len(occupied) - 1
-    depth = 0
-    for mode in string:
-        if mode == modes:
-            break
-        column = occupied[mode, start : start + size]
-        deepest, deeper = at_least[depth], at_least[depth + 1]
-        reached = 0
-        for word in range(size):
-            deeper[word] = deepest[word] & column[word]
-            reached |= deeper[word]
-        for level in range(depth, 0, -1):
-            below, here = at_least[level - 1], at_least[level]
-            for word in range(size):
-                here[word] |= below[word] & column[word]
-        depth += reached != 0
-    return depth
+def _full_add(a: int, b: int, c: int) -> tuple[int, int]:
+    return a ^ b ^ c, (a & b) | (c & (a ^ b))
+
+
+@inline
+def _mode(strings: Array, row: int, index: int, empty: int) -> Any:
+    return np.uintp(strings[row, index] if index < strings.shape[1] else empty)
+
+
+@inline
+def _count_shared(occupied: Array, strings: Array, row: int, digits: Array) -> int:
+    """Count the modes that one string shares with each target; return the binary digits in use.
+
+    ``digits[d]`` gets digit d of every count.
+    """
+    empty, words = len(occupied) - 1, occupied.shape[1]
+    used = 2
+    for index in range(0, max(strings.shape[1], 1), 4):
+        a, b = _mode(strings, row, index, empty), _mode(strings, row, index + 1, empty)
+        c, d = _mode(strings, row, index + 2, empty), _mode(strings, row, index + 3, empty)
+        so_far, carried = -1 if index else 0, 0
+        for word in range(words):
+            ones, first = _full_add(digits[0, word] & so_far, occupied[a, word], occupied[b, word])
+            digits[0, word], second = _full_add(ones, occupied[c, word], occupied[d, word])
+            digits[1, word], carry = _full_add(digits[1, word] & so_far, first, second)
+            digits[_CARRY, word] = carry
+            carried |= carry
+        digit = 2
+        while carried:
+            so_far, carried = -1 if digit < used else 0, 0
+            place = np.uintp(digit)
+            for word in range(words):
+                old, carry = digits[place, word] & so_far, digits[_CARRY, word]
+                digits[place, word], digits[_CARRY, word] = old ^ carry, old & carry
+                carried |= old & carry
+            digit += 1
+            used = max(used, digit)
+    return used
 
 
 @kernel
 def count_sharing(occupied: Array, strings: Array, out: Array) -> None:
-    """Add to ``out[i, k]`` the targets that share k or more modes with string i, for k ≥ 1."""
-    words = occupied.shape[1]
-    at_least = np.full((strings.shape[1] + 1, min(words, _BLOCK_WORDS)), -1)
-    for start in range(0, words, _BLOCK_WORDS):
-        size = min(_BLOCK_WORDS, words - start)
+    """Add to ``out[i, k]`` the targets that share exactly k modes with string i, for k ≥ 1."""
+    words = occupied.shape[2]
+    digits = np.empty((_CARRY + 1, words), np.int64)
+    for block in occupied:
         for row in range(len(strings)):
-            for level in range(
-                1, _count_at_least(occupied, strings[row], start, size, at_least) + 1
-            ):
-                marks, found = at_least[level], 0
-                for word in range(size):
-                    found += popcount(marks[word])
-                out[row, level] += found
+            used = _count_shared(block, strings, row, digits)
+            for base in range(0, min(1 << used, strings.shape[1] + 1), 4):
+                # The carry's row now marks the counts from base to base + 3.
+                for word in range(words):
+                    digits[_CARRY, word] = -1
+                for digit in range(2, used):
+                    place, flip = np.uintp(digit), (base >> digit & 1) - 1
+                    for word in range(words):
+                        digits[_CARRY, word] &= digits[place, word] ^ flip
+                marked = odd = high = top = 0
+                for word in range(words):
+                    marks = digits[_CARRY, word]
+                    marked += popcount(marks)
+                    odd += popcount(marks & digits[0, word])
+                    high += popcount(marks & digits[1, word])
+                    top += popcount(marks & digits[0, word] & digits[1, word])
+                out[row, base] += marked - odd - high + top
+                out[row, base + 1] += odd - top
+                out[row, base + 2] += high - top
+                out[row, base + 3] += top
 
 
 @kernel
-def list_sharing(occupied: Array, targets: int, strings: Array, least: Array, out: Array) -> Array:
+def list_sharing(occupied: Array, targets: int, strings: Array, least: Array, out: Array) -> None:
     """Write (i, target) for each target that shares ``least[i]`` or more modes with string i."""
-    words = occupied.shape[1]
-    at_least = np.full((strings.shape[1] + 1, words), -1)
+    words = occupied.shape[2]
+    digits = np.empty((_CARRY + 1, words), np.int64)
     found = 0
     for row in range(len(strings)):
-        if _count_at_least(occupied, strings[row], 0, words, at_least) < least[row]:
-            continue
-        for word in range(words):
-            marks = at_least[least[row], word]
-            while marks:
-                target = 64 * word + trailing_zeros(marks)
-                if target < targets:
-                    out[found, 0], out[found, 1] = row, target
-                    found += 1
-                marks &= marks - 1
-    return out[:found]
+        for block in range(len(occupied)):
+            used = _count_shared(occupied[block], strings, row, digits)
+            for word in range(0 if least[row] >> used else words):
+                # Compare with the threshold from the lowest digit up.
+                marks = -1
+                for digit in range(used):
+                    value = digits[digit, word]
+                    marks = marks & value if least[row] >> digit & 1 else marks | value
+                while marks:
+                    target = 64 * (block * words + word) + trailing_zeros(marks)
+                    if target < targets:
+                        out[found, 0], out[found, 1] = row, target
+                        found += 1
+                    marks &= marks - 1

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
-from .glynn import SPREAD_FROM, gather_spread, start_side_by_side, start_spread, sum_products
+from .glynn import gather_spread, start_side_by_side, start_spread, sum_products
 from .jit import Array, kernel
 from .lanes import LANE_BITS, LANES, get_lane, new_slots, set_lane
 
 # Each part starts from fresh column sums, so rounding errors build up over 2^9 steps at most.
 _MAX_WALKED = 9
+# From this size on, setting up one matrix across the lanes costs next to nothing.
+_SPREAD_FROM = 12
 
 
 @kernel
@@ -37,7 +39,7 @@ def row_permanents(columns: Array, choices: Array) -> Array:
     """per(columns[choice]) for each row of ``choices``."""
     count, size = choices.shape
     permanents = np.empty(count, np.complex128)
-    if size >= SPREAD_FROM:
+    if size >= _SPREAD_FROM:
         matrix = np.empty((size, size), np.complex128)
         for index in range(count):
             for row in range(size):
@@ -55,7 +57,7 @@ def row_permanents(columns: Array, choices: Array) -> Array:
                 chosen = np.uintp(choices[first + lane, row])
                 for column in range(size):
                     set_lane(rows, row * size + column, lane, columns[chosen, column])
-        sum_products(rows, size, start_side_by_side(rows, size, size, size, sums), sums, out)
+        sum_products(rows, size, start_side_by_side(rows, size, sums), sums, out)
         for lane in range(used):
             permanents[first + lane] = get_lane(out, 0, lane) * scale
     return permanents

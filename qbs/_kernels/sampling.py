@@ -5,14 +5,13 @@ expressed by extra output rows.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from .glynn import SPREAD_FROM, gather_spread, start_side_by_side, start_spread, sum_minors
+from .bits import popcount, trailing_zeros
+from .glynn import all_minors
 from .jit import Array, inline, kernel
 from .lanes import (
-    LANE_BITS,
     LANES,
     broadcast,
     get_lane,
@@ -24,6 +23,9 @@ from .lanes import (
     store_real,
 )
 from .streams import substream, uniform
+
+# Tables of all subsets take a third of Glynn's arithmetic, but beyond this size they leave the cache.
+_MAX_TABULATED = 14
 
 
 @inline
@@ -125,17 +127,31 @@ def _largest_first(sizes: Array, largest: int) -> Array:
 
 
 @kernel
-def _spread_minors(matrix: Array, outputs: Array, sources: Array, scratch: Any) -> None:
-    """Glynn's minors for one shot, with its sign patterns across the lanes."""
-    rows, sums, prefixes, minors = scratch
-    width = len(sources)
-    block = np.empty((width - 1, width), np.complex128)
-    for row in range(width - 1):
-        for column in range(width):
+def _extend_subsets(rows: Array, photon: int, subsets: Array) -> None:
+    """Tabulate, by Laplace's expansion, the permanents that one more photon makes known.
+
+    Slot S gets the permanent of the first |S| outputs against the sources in the bit mask S.
+    """
+    for subset in range((1 << photon) - 1, (2 << photon) - 1):
+        row = (popcount(subset) - 1) * _MAX_TABULATED
+        total, rest = broadcast(0.0), subset
+        while rest:
+            index = trailing_zeros(rest)
+            rest &= rest - 1
+            total = total + load(rows, row + index) * load(subsets, subset ^ (1 << index))
+        store(subsets, subset, total)
+
+
+@kernel
+def _add_large_minors(
+    matrix: Array, outputs: Array, sources: Array, lane: int, field: Array
+) -> None:
+    block = np.empty((len(sources) - 1, len(sources)), np.complex128)
+    for row in range(len(block)):
+        for column in range(len(sources)):
             block[row, column] = matrix[outputs[row], sources[column]]
-    walked, part = width - 3 - LANE_BITS, np.int64(0)
-    start_spread(block, walked, part, rows, sums)
-    sum_minors(rows, width, width, walked, sums, prefixes, minors)
+    for index, minor in enumerate(all_minors(block)):
+        set_lane(field, sources[index], lane, get_lane(field, sources[index], lane) + minor)
 
 
 @kernel
@@ -146,13 +162,15 @@ def interfere(matrix: Array, order: Array, sizes: Array, key: int, first: int, o
     permanents of the outputs so far against the first k sources without c.
     """
     outputs, sources = matrix.shape
-    stride = order.shape[1]
-    rows, sums = new_slots(stride * stride), new_slots(stride)
-    prefixes, minors = new_slots(2 * stride), new_slots(stride)
+    queue = _largest_first(sizes, order.shape[1])
+    if not len(queue):
+        return
+    rows = new_slots(_MAX_TABULATED**2)
+    subsets = new_slots(1 << min(sizes[queue[0]], _MAX_TABULATED))
+    store(subsets, 0, broadcast(1.0))
     field, cumulative = new_slots(sources), new_slots(outputs)
     weights = cumulative.reshape(-1)
     streams = np.empty(LANES, np.uint64)
-    queue = _largest_first(sizes, stride)
     for start in range(0, len(queue), LANES):
         active = min(LANES, len(queue) - start)
         for lane in range(active):
@@ -160,33 +178,29 @@ def interfere(matrix: Array, order: Array, sizes: Array, key: int, first: int, o
         for photon in range(1, sizes[queue[start]]):
             while sizes[queue[start + active - 1]] <= photon:
                 active -= 1
-            width = photon + 1
             for source in range(sources):
                 store(field, source, broadcast(0.0))
 
-            if width < SPREAD_FROM:
+            if photon < _MAX_TABULATED:
                 for lane in range(active):
                     shot = np.uintp(queue[start + lane])
                     newest, joining = np.uintp(out[shot, photon - 1]), np.uintp(order[shot, photon])
                     for index in range(photon):
                         entry = matrix[newest, np.uintp(order[shot, index])]
-                        set_lane(rows, (photon - 1) * stride + index, lane, entry)
+                        set_lane(rows, (photon - 1) * _MAX_TABULATED + index, lane, entry)
                         entry = matrix[np.uintp(out[shot, index]), joining]
-                        set_lane(rows, index * stride + photon, lane, entry)
-                walked = start_side_by_side(rows, stride, photon, width, sums)
-                sum_minors(rows, stride, width, walked, sums, prefixes, minors)
-            for lane in range(active):
-                shot = np.uintp(queue[start + lane])
-                if width >= SPREAD_FROM:
-                    scratch = rows, sums, prefixes, minors
-                    _spread_minors(matrix, out[shot], order[shot, :width], scratch)
-                for index in range(width):
-                    if width >= SPREAD_FROM:
-                        minor = gather_spread(minors, index, 0)
-                    else:
-                        minor = get_lane(minors, index, lane)
-                    source = order[shot, index]
-                    set_lane(field, source, lane, get_lane(field, source, lane) + minor)
+                        set_lane(rows, index * _MAX_TABULATED + photon, lane, entry)
+                _extend_subsets(rows, photon, subsets)
+                for index in range(photon + 1):
+                    without = (2 << photon) - 1 - (1 << index)
+                    for lane in range(active):
+                        source = order[np.uintp(queue[start + lane]), index]
+                        total = get_lane(field, source, lane) + get_lane(subsets, without, lane)
+                        set_lane(field, source, lane, total)
+            else:
+                for lane in range(active):
+                    shot = np.uintp(queue[start + lane])
+                    _add_large_minors(matrix, out[shot], order[shot, : photon + 1], lane, field)
 
             _accumulate_intensity(matrix, field, cumulative)
             for lane in range(active):

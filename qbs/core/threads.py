@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import pairwise
 from typing import TypeVar
 
+from .._kernels.lanes import LANES
 from .errors import whole_number
-from .progress import progress
+from .progress import progress, report_to
 
 Result = TypeVar("Result")
 
-# Operations in one chunk: a few milliseconds, long against the cost of starting a thread.
-_CHUNK_COST = 1e7
+# Operations in one chunk: about a millisecond, long against the cost of starting a thread.
+_CHUNK_COST = 4e6
+_MAX_CHUNKS = 2**12
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
@@ -45,24 +48,31 @@ def map_chunks(
     ``cost`` is about the number of arithmetic operations for one item. It alone sets the ranges,
     so that the number of threads changes no result. There is always at least one range.
     """
-    chunks = min(items, round(items * cost / _CHUNK_COST))
+    chunks = min(items, round(items * cost / _CHUNK_COST), _MAX_CHUNKS)
     if chunks <= 1:
         return [work(0, items)]
-    chunks = min(items, chunks + chunks % 2, 2**14)
-    ranges = [(items * i // chunks, items * (i + 1) // chunks) for i in range(chunks)]
+    # Whole groups of lanes keep the vector kernels full, where there are enough to share out.
+    grain = LANES if items >= 16 * LANES else 1
+    chunks += chunks % 2
+    bounds = sorted({items * i // chunks // grain * grain for i in range(chunks)} | {items})
+    spans = list(enumerate(pairwise(bounds)))
+    waiting = iter(spans)
+    results: dict[int, Result] = {}
 
-    def serially(span: tuple[int, int]) -> Result:
-        with use_threads(1):
-            return work(*span)
+    def drain() -> None:
+        try:
+            with use_threads(1), report_to(None):
+                for index, span in waiting:
+                    results[index] = work(*span)
+                    advance(span[1] - span[0])
+        finally:
+            # An error or an interrupt on one thread stops the others.
+            spans.clear()
 
-    threads = thread_count()
-    pool = ThreadPoolExecutor(threads)
-    results = []
-    try:
-        with progress(label, chunks) as advance:
-            for result in (pool.map if threads > 1 else map)(serially, ranges):
-                results.append(result)
-                advance(1)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return results
+    helpers = min(thread_count(), len(spans)) - 1
+    with progress(label, items) as advance, ThreadPoolExecutor(max(helpers, 1)) as pool:
+        futures = [pool.submit(drain) for _ in range(helpers)]
+        drain()
+        for future in futures:
+            future.result()
+    return [results[index] for index in range(len(results))]

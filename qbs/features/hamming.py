@@ -89,16 +89,17 @@ class _Group:
         self.weight, self._strings = weight, strings
         self._members = np.flatnonzero(weights == weight)
         self._occupied = kernels.pack_modes(strings.take(self._members, axis=0), modes)
-        # sharing[i, k] counts the members that share k or more modes with node i.
-        self.sharing = np.zeros((len(strings), strings.shape[1] + 2), np.int32)
+        self.sharing = np.zeros((len(strings), strings.shape[1] + 5), np.int32)
+        map_chunks(self._count, len(strings), strings.shape[1] * len(self._members) / 32, "Degrees")
+        # Now sharing[i, k] counts the members that share k or more modes with node i.
+        self.sharing = self.sharing[:, ::-1].cumsum(axis=1, dtype=np.int32)[:, ::-1]
         self.sharing[:, 0] = len(self._members)
-        map_chunks(self._count, len(strings), strings.shape[1] * len(self._members) / 16, "Degrees")
 
     def _count(self, start: int, stop: int) -> None:
         kernels.count_sharing(self._occupied, self._strings[start:stop], self.sharing[start:stop])
 
     def links(self, least: Array) -> Array:
-        room = np.empty((self.sharing[np.arange(len(least)), least].sum(), 2), np.int32)
-        links = kernels.list_sharing(self._occupied, len(self._members), self._strings, least, room)
+        links = np.empty((self.sharing[np.arange(len(least)), least].sum(), 2), np.int32)
+        kernels.list_sharing(self._occupied, len(self._members), self._strings, least, links)
         links[:, 1] = self._members[links[:, 1]]
         return links

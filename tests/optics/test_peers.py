@@ -66,8 +66,9 @@ def test_perceval(visibility, transmission, g2, threshold):
 def test_piquasso(inputs):
     piquasso = pytest.importorskip("piquasso")
     matrix, gram = haar(4, rng=3), random_gram(3)
+    # Piquasso takes the overlaps the other way round: its [i, j] is ⟨j|i⟩.
     with piquasso.Program() as program:
-        piquasso.Q() | piquasso.DistinguishableNumberState(inputs, particle_overlap=gram)
+        piquasso.Q() | piquasso.DistinguishableNumberState(inputs, particle_overlap=gram.T)
         piquasso.Q() | piquasso.Interferometer(matrix)
     state = piquasso.PassiveSimulator(d=4).execute(program).state
     law = qbs.BosonSampler(matrix, listed(inputs), qbs.Noise(gram=gram)).distribution()

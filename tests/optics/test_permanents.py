@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import qbs
+from qbs._kernels.glynn import all_minors
 from tests.oracles import optics as oracle
 
 
@@ -57,3 +58,10 @@ def test_rows_and_columns_of_very_different_size():
 def test_refuses(matrix, message):
     with pytest.raises(qbs.InputError, match=message):
         qbs.permanent(matrix)
+
+
+@pytest.mark.parametrize("height", [7, 8, 11])
+def test_all_minors_at_once(height):
+    matrix = gaussian(height + 1, 3)[:height]
+    exact = [qbs.permanent(np.delete(matrix, column, axis=1)) for column in range(height + 1)]
+    assert all_minors(matrix) == pytest.approx(np.array(exact) * 2 ** (height - 1), rel=1e-10)

@@ -47,9 +47,9 @@ def test_the_fit_notices_a_planted_bias():
     assert fit_p_value(samples, oracle.boson_law(matrix, [0, 1, 3])) < LEVEL
 
 
-@pytest.mark.parametrize("inputs", [[0] * 5 + [1] * 4 + [2] * 4, [0] * 6 + [2] * 6])
+@pytest.mark.parametrize("inputs", [[0] * 6 + [1] * 5 + [2] * 5, [0] * 7 + [2] * 8])
 def test_many_photons_fit_their_law(inputs):
-    """From 12 photons on, the kernel spreads one shot over its lanes."""
+    """From the 15th photon on, the kernel spreads one shot over its lanes."""
     device = qbs.BosonSampler(haar(3, rng=5), inputs)
     law = as_law(device.distribution())
     assert device.probability(list(law)) == pytest.approx(list(law.values()), abs=1e-11)
