@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Division needs no check for zero, and a product may fuse with a sum.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
+
 
 def kernel(function: Function) -> Function:
     """Compile a function, cache it on disk and let it run beside other threads."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
 
 
 def inline(function: Function) -> Function:
     """Compile a helper into the kernels that call it."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy")(function)
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)

@@ -8,8 +8,8 @@ from .glynn import gather_spread, start_side_by_side, start_spread, sum_products
 from .jit import Array, kernel
 from .lanes import LANE_BITS, LANES, get_lane, new_slots, set_lane
 
-# Each part starts from fresh column sums, so rounding errors build up over 2^9 steps at most.
-_MAX_WALKED = 9
+# Each part starts from fresh column sums, so rounding errors build up over 2^11 steps at most.
+_MAX_WALKED = 11
 # From this size on, setting up one matrix across the lanes costs next to nothing.
 _SPREAD_FROM = 12
 

@@ -46,6 +46,14 @@ def to_occupations(detections: Array, modes: int) -> Array:
     return events.count_modes(detections, modes)
 
 
+def to_bitstrings(detections: Array) -> Array:
+    """Unpadded, collision-free rows as integers in which mode j is bit j."""
+    strings = np.zeros(len(detections), np.int64)
+    for modes in detections.T:
+        strings |= np.int64(1) << modes
+    return strings
+
+
 def stack(parts: Sequence[Array], modes: int) -> Array:
     """Join the rows of parts that may differ in width."""
     if len(parts) == 1:

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.cuts import Cut, ListedCut, complete_blocks, part_a
+from ..core.detections import to_bitstrings
 from ..core.distribution import Distribution
 from ..core.errors import InputError
-from ..core.limits import require_memory
+from ..core.limits import MAX_QUBITS, require_at_most, require_memory
 from ..core.outcomes import Outcomes
 from ..core.samples import Samples
 from .mps import MatrixProduct, matrix_product, require_mps_fits
@@ -117,14 +118,9 @@ class DickeState:
         return Statevector(vector)
 
     def bitstrings(self) -> Array:
-        """Each outcome as an integer in which mode j is bit j, for up to 64 modes."""
-        if self.modes > 64:
-            raise InputError(f"an integer holds 64 modes, but the state has {self.modes}")
-        bits = np.uint64(1) << np.arange(self.modes, dtype=np.uint64)
-        strings = np.zeros(len(self._distribution), np.uint64)
-        for modes in self._distribution.detections.T:
-            strings |= bits[modes]
-        return strings
+        """Each outcome as an integer in which mode j is bit j, for up to 63 modes."""
+        require_at_most(self.modes, MAX_QUBITS, "qubits", "use fewer modes")
+        return to_bitstrings(self._distribution.detections)
 
     def matrix_product(self) -> MatrixProduct:
         """The exact tensors and Schmidt values of every bond, as plain arrays."""

@@ -14,9 +14,9 @@ from ..core.errors import InputError, whole_number
 from ..core.limits import MAX_INTERFERING_PHOTONS, MAX_MODES, require_at_most
 from ..core.outcomes import Outcomes
 from ..core.seeds import Seed
-from . import interferometers
 from .emission import Emission, detect
 from .expansion import outcome_weights
+from .interferometers import haar_matrix
 from .network import Network, check_matrix, connect
 from .noise import Noise
 from .noisy_law import noisy_law
@@ -53,7 +53,7 @@ class BosonSampler(Source):
         """A Haar-random interferometer with one photon in each of the first inputs."""
         modes = whole_number("modes", modes, 1, MAX_MODES)
         photons = whole_number(f"photons in {modes} modes", photons, 1, modes)
-        return cls(interferometers.haar(modes, rng=rng), range(photons), noise)
+        return cls(haar_matrix(modes, rng=rng), range(photons), noise)
 
     @property
     def matrix(self) -> Array:

@@ -7,10 +7,8 @@ from ..core.errors import InputError, whole_number
 from ..core.limits import MAX_MODES
 from ..core.seeds import Seed, generator
 
-__all__ = ["fourier", "haar", "mesh", "sylvester"]
 
-
-def haar(modes: int, *, inputs: int | None = None, rng: Seed = None) -> Array:
+def haar_matrix(modes: int, *, inputs: int | None = None, rng: Seed = None) -> Array:
     """A Haar-random unitary, or only its first ``inputs`` columns, which is much faster."""
     modes = whole_number("modes", modes, 1, MAX_MODES)
     inputs = modes if inputs is None else whole_number("inputs", inputs, 1, modes)
@@ -24,13 +22,13 @@ def _orthonormalise(normals: Array) -> Array:
     return basis * (diagonal / np.abs(diagonal))[..., None, :]
 
 
-def fourier(modes: int) -> Array:
+def fourier_matrix(modes: int) -> Array:
     """U[j, k] = exp(2πi·jk/m) / √m."""
     index = np.arange(whole_number("modes", modes, 1, MAX_MODES))
     return np.exp(2j * np.pi * (np.outer(index, index) % modes) / modes) / np.sqrt(modes)
 
 
-def sylvester(modes: int) -> Array:
+def sylvester_matrix(modes: int) -> Array:
     """U[j, k] = (-1)^popcount(j AND k) / √m, for a power of two."""
     index = np.arange(whole_number("modes", modes, 1, MAX_MODES))
     if len(index).bit_count() != 1:
@@ -38,7 +36,7 @@ def sylvester(modes: int) -> Array:
     return (-1.0) ** np.bitwise_count(index[:, None] & index) / np.sqrt(modes) + 0j
 
 
-def mesh(modes: int, depth: int, *, rng: Seed = None) -> Array:
+def mesh_matrix(modes: int, depth: int, *, rng: Seed = None) -> Array:
     """``depth`` layers of Haar-random couplers between neighbouring modes, laid like bricks."""
     matrix = np.eye(whole_number("modes", modes, 1, MAX_MODES), dtype=complex)
     random = generator(rng)

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import qbs
-from qbs.optics.interferometers import haar, sylvester
+from qbs import haar_matrix, sylvester_matrix
 from tests.oracles import optics as oracle
 from tests.oracles.laws import LEVEL, as_law, assert_same_law, fit_p_value, select
 
 
 def random_gram(photons):
-    states = haar(photons + 1, inputs=photons, rng=9)[:2] + 0.3
+    states = haar_matrix(photons + 1, inputs=photons, rng=9)[:2] + 0.3
     states /= np.linalg.norm(states, axis=0)
     return 0.9 * states.conj().T @ states + 0.1 * np.eye(photons)
 
@@ -41,7 +41,7 @@ def effects(inputs):
 @pytest.mark.parametrize("effect", effects([0]))
 @pytest.mark.parametrize("inputs", [[3, 0, 1], [2, 0, 2], [0, 1, 2, 3]])
 def test_agrees_with_explicit_internal_and_loss_modes(effect, inputs):
-    matrix, noise = haar(4, rng=2), qbs.Noise(**effects(inputs)[effect])
+    matrix, noise = haar_matrix(4, rng=2), qbs.Noise(**effects(inputs)[effect])
     device, law = qbs.BosonSampler(matrix, inputs, noise), oracle.noisy_law(matrix, inputs, noise)
     assert_same_law(as_law(device.distribution()), law)
     some = list(law)[:: 1 + len(law) // 25]
@@ -57,7 +57,7 @@ def test_agrees_with_explicit_internal_and_loss_modes(effect, inputs):
 
 
 def test_a_lossy_rectangular_matrix():
-    matrix, noise = haar(6, rng=1)[:4, :3], qbs.Noise(visibility=0.8)
+    matrix, noise = haar_matrix(6, rng=1)[:4, :3], qbs.Noise(visibility=0.8)
     device, law = (
         qbs.BosonSampler(matrix, [0, 1, 2], noise),
         oracle.noisy_law(matrix, [0, 1, 2], noise),
@@ -67,7 +67,7 @@ def test_a_lossy_rectangular_matrix():
 
 
 def test_the_fit_notices_a_conjugated_gram_matrix():
-    matrix, gram = haar(4, rng=2), random_gram(3)
+    matrix, gram = haar_matrix(4, rng=2), random_gram(3)
     samples = qbs.BosonSampler(matrix, [0, 1, 2], qbs.Noise(gram=gram.conj())).sample(
         300_000, rng=1
     )
@@ -75,7 +75,7 @@ def test_the_fit_notices_a_conjugated_gram_matrix():
 
 
 def test_textbook_values():
-    half = qbs.BosonSampler(sylvester(2), [0, 1], qbs.Noise(visibility=0.5))
+    half = qbs.BosonSampler(sylvester_matrix(2), [0, 1], qbs.Noise(visibility=0.5))
     assert half.probability([1, 1]) == pytest.approx(0.25)
     lossy = half.with_noise(qbs.Noise(transmission=0.8)).distribution()
     by_number = np.bincount(lossy.occupations.sum(axis=1), lossy.probabilities)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import qbs
-from qbs.optics.interferometers import haar
+from qbs import haar_matrix
 from tests.optics.test_noise import random_gram
 from tests.oracles.laws import as_law, assert_same_law
 
@@ -49,7 +49,7 @@ def test_published_probabilities(outside_data):
 )
 def test_perceval(visibility, transmission, g2, threshold):
     perceval = pytest.importorskip("perceval")
-    circuit = perceval.Unitary(perceval.Matrix(haar(4, rng=3)))
+    circuit = perceval.Unitary(perceval.Matrix(haar_matrix(4, rng=3)))
     model = perceval.NoiseModel(indistinguishability=visibility, transmittance=transmission, g2=g2)
     processor = perceval.Processor("SLOS", circuit, noise=model)
     for mode in range(4 * threshold):
@@ -65,7 +65,7 @@ def test_perceval(visibility, transmission, g2, threshold):
 @pytest.mark.parametrize("inputs", [[1, 1, 0, 1], [2, 0, 1, 0]])
 def test_piquasso(inputs):
     piquasso = pytest.importorskip("piquasso")
-    matrix, gram = haar(4, rng=3), random_gram(3)
+    matrix, gram = haar_matrix(4, rng=3), random_gram(3)
     # Piquasso takes the overlaps the other way round: its [i, j] is ⟨j|i⟩.
     with piquasso.Program() as program:
         piquasso.Q() | piquasso.DistinguishableNumberState(inputs, particle_overlap=gram.T)

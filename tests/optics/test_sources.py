@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qbs
-from qbs.optics.interferometers import fourier, haar, mesh, sylvester
+from qbs import fourier_matrix, haar_matrix, mesh_matrix, sylvester_matrix
 from tests.oracles import optics as oracle
 from tests.oracles.laws import LEVEL, as_law, assert_same_law, fit_p_value, select
 
@@ -30,7 +30,7 @@ def source_and_law(kind, matrix, inputs):
 def test_samples_and_laws_match_brute_force(kind, inputs, collision_free):
     if kind == "mean-field":
         inputs = inputs[:4]
-    source, law = source_and_law(kind, haar(6, rng=len(inputs)), inputs)
+    source, law = source_and_law(kind, haar_matrix(6, rng=len(inputs)), inputs)
     selected, kept = select(law, collision_free)
     distribution = source.distribution(collision_free=collision_free)
     assert_same_law(as_law(distribution), selected)
@@ -42,7 +42,7 @@ def test_samples_and_laws_match_brute_force(kind, inputs, collision_free):
 
 
 def test_the_fit_notices_a_planted_bias():
-    matrix = haar(6, rng=3)
+    matrix = haar_matrix(6, rng=3)
     samples = qbs.BosonSampler(matrix, [0, 1, 3], qbs.Noise(visibility=0.9)).sample(40_000, rng=1)
     assert fit_p_value(samples, oracle.boson_law(matrix, [0, 1, 3])) < LEVEL
 
@@ -50,14 +50,14 @@ def test_the_fit_notices_a_planted_bias():
 @pytest.mark.parametrize("inputs", [[0] * 6 + [1] * 5 + [2] * 5, [0] * 7 + [2] * 8])
 def test_many_photons_fit_their_law(inputs):
     """From the 15th photon on, the kernel spreads one shot over its lanes."""
-    device = qbs.BosonSampler(haar(3, rng=5), inputs)
+    device = qbs.BosonSampler(haar_matrix(3, rng=5), inputs)
     law = as_law(device.distribution())
     assert device.probability(list(law)) == pytest.approx(list(law.values()), abs=1e-11)
     assert fit_p_value(device.sample(10_000, rng=2), law) > LEVEL
 
 
 def test_lossy_mean_field_matches_brute_force():
-    matrix = haar(4, rng=1)[:3] * [0.9, 0.8, 0.7, 0.9]
+    matrix = haar_matrix(4, rng=1)[:3] * [0.9, 0.8, 0.7, 0.9]
     source, law = source_and_law("mean-field", matrix, [0, 1, 1])
     assert_same_law(as_law(source.distribution()), law)
     assert_same_law(
@@ -70,7 +70,7 @@ def test_lossy_mean_field_matches_brute_force():
 @given(st.integers(1, 5), st.integers(1, 14), st.booleans(), st.integers(0, 1000))
 def test_distribution_agrees_with_single_probabilities(photons, modes, collision_free, seed):
     inputs = np.random.default_rng(seed).integers(modes, size=photons)
-    device = qbs.BosonSampler(haar(modes, rng=seed), inputs)
+    device = qbs.BosonSampler(haar_matrix(modes, rng=seed), inputs)
     law = device.distribution(collision_free=collision_free and photons <= modes)
     assert law.probabilities * law.kept == pytest.approx(
         device.probability(law.occupations), abs=1e-13
@@ -87,7 +87,7 @@ def test_a_law_built_on_several_threads():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_seed_gives_the_same_events_on_any_number_of_threads(kind):
-    source = source_and_law(kind, haar(7, rng=0), [0, 1, 2])[0]
+    source = source_and_law(kind, haar_matrix(7, rng=0), [0, 1, 2])[0]
     runs = []
     for threads in (1, 2, 5):
         with qbs.use_threads(threads):
@@ -120,14 +120,14 @@ def test_two_photons_never_leave_a_splitter_apart():
 
 
 def test_fourier_values_and_suppression():
-    tritter = qbs.BosonSampler(fourier(3), [0, 1, 2])
+    tritter = qbs.BosonSampler(fourier_matrix(3), [0, 1, 2])
     assert tritter.probability([[1, 1, 1], [3, 0, 0], [2, 1, 0]]) == pytest.approx(
         [1 / 3, 2 / 9, 0]
     )
     for source, share in [
-        (qbs.BosonSampler(fourier(9), [0, 3, 6]), 0),
-        (qbs.BosonSampler(fourier(9), [0, 3, 6], DISTINGUISHABLE), 2 / 3),
-        (qbs.MeanFieldSampler(fourier(9), [0, 3, 6]), 14 / 27),
+        (qbs.BosonSampler(fourier_matrix(9), [0, 3, 6]), 0),
+        (qbs.BosonSampler(fourier_matrix(9), [0, 3, 6], DISTINGUISHABLE), 2 / 3),
+        (qbs.MeanFieldSampler(fourier_matrix(9), [0, 3, 6]), 14 / 27),
     ]:
         law = source.distribution()
         assert law.probabilities @ (law.detections.sum(axis=1) % 3 > 0) == pytest.approx(share)
@@ -136,7 +136,9 @@ def test_fourier_values_and_suppression():
 def test_rounding_is_accepted_and_real_loss_is_kept():
     for decimals in (2, 3, 4):
         assert qbs.BosonSampler(SPLITTER.round(decimals), [0, 1]).distribution().photons == 2
-    assert qbs.BosonSampler(haar(49, rng=0).round(3), range(7)).sample(9999, rng=0).photons == 7
+    assert (
+        qbs.BosonSampler(haar_matrix(49, rng=0).round(3), range(7)).sample(9999, rng=0).photons == 7
+    )
     assert qbs.BosonSampler(SPLITTER * 0.995, [0]).probability([0, 0]) == pytest.approx(
         1 - 0.995**2
     )
@@ -152,7 +154,7 @@ def test_unique_events():
     with pytest.raises(qbs.InputError, match="only 1,820"):
         device.sample(1821, collision_free=True, unique=True)
     with pytest.raises(qbs.InputError, match="only 4 outcomes can occur"):
-        qbs.BosonSampler(fourier(3), [0, 1, 2]).sample(5, unique=True, rng=0)
+        qbs.BosonSampler(fourier_matrix(3), [0, 1, 2]).sample(5, unique=True, rng=0)
 
 
 def test_rare_unique_events_come_in_the_right_order():
@@ -164,7 +166,7 @@ def test_rare_unique_events_come_in_the_right_order():
 
 def test_wide_and_large_devices():
     assert qbs.BosonSampler(np.eye(64), [63]).sample(1).occupations[0, 63] == 1
-    columns = haar(1024, inputs=30, rng=0)
+    columns = haar_matrix(1024, inputs=30, rng=0)
     for source in (
         qbs.BosonSampler(columns, range(30), qbs.Noise(visibility=0.2)),
         qbs.MeanFieldSampler(columns, range(30)),
@@ -174,12 +176,20 @@ def test_wide_and_large_devices():
 
 
 def test_interferometers():
-    for matrix in (haar(7, rng=0), fourier(7), sylvester(8), mesh(7, 3, rng=0), mesh(1, 2)):
+    for matrix in (
+        haar_matrix(7, rng=0),
+        fourier_matrix(7),
+        sylvester_matrix(8),
+        mesh_matrix(7, 3, rng=0),
+        mesh_matrix(1, 2),
+    ):
         np.testing.assert_allclose(matrix.conj().T @ matrix, np.eye(len(matrix)), atol=1e-13)
-    reach = [abs(j - k) for j, k in np.argwhere(mesh(12, 3, rng=0))]
+    reach = [abs(j - k) for j, k in np.argwhere(mesh_matrix(12, 3, rng=0))]
     assert max(reach) == 3
-    np.testing.assert_allclose(haar(9, inputs=3, rng=4), haar(9, rng=4)[:, :3], atol=1e-13)
-    traces = np.array([np.trace(haar(5, rng=seed)) for seed in range(2000)])
+    np.testing.assert_allclose(
+        haar_matrix(9, inputs=3, rng=4), haar_matrix(9, rng=4)[:, :3], atol=1e-13
+    )
+    traces = np.array([np.trace(haar_matrix(5, rng=seed)) for seed in range(2000)])
     assert abs(traces.mean()) < 4 / math.sqrt(2000)
     assert (abs(traces) ** 2).mean() == pytest.approx(1, abs=4 / math.sqrt(2000))
 
@@ -210,7 +220,7 @@ def test_mean_collision_probability_has_a_closed_form():
         (lambda: qbs.BosonSampler.haar(10, 100).distribution(), "limit"),
         (lambda: qbs.BosonSampler.haar(5, 4), "from 1 to 4"),
         (lambda: qbs.UniformSampler(3, 2).sample(1, collision_free=True), "always collide"),
-        (lambda: sylvester(6), "power of two"),
+        (lambda: sylvester_matrix(6), "power of two"),
     ],
 )
 def test_refuses(call, message):

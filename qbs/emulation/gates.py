@@ -1,0 +1,134 @@
+"""Circuits of CX and one-qubit gates as arrays, to and from Qiskit."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from qiskit import QuantumCircuit
+
+from .._kernels.gates import merge_neighbours
+from ..core.arrays import Array
+
+X = np.array([[0, 1], [1, 0]], complex)
+H = np.array([[1, 1], [1, -1]], complex) / math.sqrt(2)
+S = np.diag([1, 1j])
+NO_CONTROL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Gates:
+    """Gate i applies ``matrices[i]`` to ``targets[i]``; with a control, it is a CX."""
+
+    qubits: int
+    controls: Array
+    targets: Array
+    matrices: Array
+
+    @classmethod
+    def read(cls, circuit: QuantumCircuit) -> "Gates | None":
+        """The gates of a circuit, up to global phase, or None if it holds any other kind."""
+        numbers = {qubit: number for number, qubit in enumerate(circuit.qubits)}
+        controls, targets, matrices = [], [], []
+        for item in circuit.data:
+            name, qubits = item.name, item.qubits
+            if name == "barrier":
+                continue
+            matrix = X if name == "cx" else item.matrix if len(qubits) == 1 else None
+            if matrix is None:
+                return None
+            controls.append(numbers[qubits[0]] if name == "cx" else NO_CONTROL)
+            targets.append(numbers[qubits[-1]])
+            matrices.append(matrix)
+        stacked = np.array(matrices, complex).reshape(-1, 2, 2)
+        return cls(len(numbers), np.array(controls, np.int64), np.array(targets, np.int64), stacked)
+
+    def runs(self) -> Iterator[tuple[int, slice]]:
+        """Each longest run of gates with one target, and that target."""
+        starts = np.flatnonzero(np.diff(self.targets, prepend=-1)).tolist()
+        for start, stop in pairwise([*starts, len(self.targets)]):
+            yield int(self.targets[start]), slice(start, stop)
+
+    def inverse(self) -> "Gates":
+        adjoints = self.matrices[::-1].conj().swapaxes(1, 2)
+        return Gates(self.qubits, self.controls[::-1].copy(), self.targets[::-1].copy(), adjoints)
+
+    def to_circuit(self) -> QuantumCircuit:
+        """A circuit of ``cx`` and ``u``, with neighbouring one-qubit gates merged."""
+        matrices = self.matrices.copy()
+        remains = merge_neighbours(self.controls, self.targets, matrices)
+        remains &= np.abs(matrices - np.eye(2)).max(axis=(1, 2), initial=0) > 1e-15
+        controls, targets, matrices = (
+            self.controls[remains],
+            self.targets[remains],
+            matrices[remains],
+        )
+        # A unitary is e^(iγ) [[a*, -b*], [b, a]], and u(θ, φ, λ) is that with γ = (φ + λ) / 2.
+        phase = np.angle(np.linalg.det(matrices)) / 2
+        b, a = (matrices[:, 1] * np.exp(-1j * phase)[:, None]).T
+        angles = (
+            2 * np.arctan2(abs(b), abs(a)),
+            np.angle(a) + np.angle(b),
+            np.angle(a) - np.angle(b),
+        )
+        global_phase = math.fsum((phase - np.angle(a))[controls == NO_CONTROL])
+        circuit = QuantumCircuit(self.qubits, global_phase=global_phase)
+        qubits = circuit.qubits
+        for control, target, theta, phi, lam in zip(
+            *(column.tolist() for column in (controls, targets, *angles)), strict=True
+        ):
+            if control == NO_CONTROL:
+                circuit.u(theta, phi, lam, qubits[target])
+            else:
+                circuit.cx(qubits[control], qubits[target])
+        return circuit
+
+
+class GateWriter:
+    """Collects gates in the order of their action."""
+
+    def __init__(self, qubits: int) -> None:
+        self._qubits = qubits
+        self._parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 2, 2), complex))]
+
+    def _add(self, controls: Array, target: int, matrices: Array) -> None:
+        self._parts.append((controls, np.full(len(controls), target), matrices))
+
+    def one(self, target: int, matrix: Array) -> None:
+        self._add(np.array([NO_CONTROL]), target, matrix[None])
+
+    def cx(self, control: int, target: int) -> None:
+        self._add(np.array([control]), target, X[None])
+
+    def cy(self, control: int, target: int) -> None:
+        self.one(target, S.conj())
+        self.cx(control, target)
+        self.one(target, S)
+
+    def between_czs(self, target: int, matrices: Array, controls: Sequence[int] | Array) -> None:
+        """The matrices in turn, with a CZ from the next control between each two."""
+        gates = np.tile(X, (2 * len(matrices) - 1, 1, 1))
+        gates[::2] = matrices
+        gates[:-1:2] = np.einsum("ij,njk->nik", H, gates[:-1:2])
+        gates[2::2] = np.einsum("nij,jk->nik", gates[2::2], H)
+        all_controls = np.full(len(gates), NO_CONTROL)
+        all_controls[1::2] = controls
+        self._add(all_controls, target, gates)
+
+    def rotate_if(self, target: int, controls: Sequence[int], values: int, angle: float) -> None:
+        """RY(angle) where each control equals its bit of ``values``, then CZ from the last control.
+
+        Leaving that CZ in place makes k controls cost 2^k - 1 CX.
+        """
+        count = 1 << len(controls)
+        wanted = sum((values >> qubit & 1) << place for place, qubit in enumerate(controls))
+        steps = np.arange(count)
+        halves = (-1.0) ** np.bitwise_count((steps ^ steps >> 1) & wanted) * angle / (2 * count)
+        cosine, sine = np.cos(halves), np.sin(halves)
+        rotations = np.array([[cosine, -sine], [sine, cosine]]).transpose(2, 0, 1)
+        changing = [controls[(step & -step).bit_length() - 1] for step in range(1, count)]
+        self.between_czs(target, rotations, changing)
+
+    def gates(self) -> Gates:
+        return Gates(self._qubits, *map(np.concatenate, zip(*self._parts, strict=True)))

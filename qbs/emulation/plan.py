@@ -1,0 +1,63 @@
+"""Pairing plans: the permutations and levels that take a set of bitstrings down to one."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .._kernels.hashing import project
+from .._kernels.pairing import apply_step
+from ..core.arrays import Array
+
+PLAN_VERSION = 1
+
+
+class Step(NamedTuple):
+    """Flip ``target`` where the bits of ``mask`` equal ``values``; with no mask, run a level on it."""
+
+    target: int
+    mask: int = 0
+    values: int = 0
+
+    @classmethod
+    def flip(cls, target: int, *controls: int) -> "Step":
+        mask = sum(1 << control for control in controls)
+        return cls(target, mask, mask)
+
+    @property
+    def controls(self) -> list[int]:
+        return [bit for bit in range(self.mask.bit_length()) if self.mask >> bit & 1]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Steps, and the number of CX that they lead to."""
+
+    steps: tuple[Step, ...] = ()
+    cx: int = 0
+
+    @property
+    def levels(self) -> int:
+        return sum(not step.mask for step in self.steps)
+
+    def extended(self, steps: Sequence[Step], strings: Array) -> tuple["Plan", Array]:
+        """The plan with more steps, and what those make of ``strings``."""
+        strings, cx, flagged = strings.copy(), self.cx, self.levels > 0
+        for step in steps:
+            if step.mask:
+                apply_step(strings, *step)
+                cx += 2 ** step.mask.bit_count() - 1
+            else:
+                strings = project(strings, ~(1 << step.target))[0]
+                cx += (len(strings) + 1) * flagged
+                flagged = True
+        return Plan((*self.steps, *steps), cx), strings
+
+    def to_json(self) -> str:
+        content = {"version": PLAN_VERSION, "cx": self.cx, "steps": self.steps}
+        return json.dumps(content, separators=(",", ":")) + "\n"
+
+    @classmethod
+    def from_json(cls, text: str) -> "Plan":
+        content = json.loads(text)
+        return cls(tuple(Step(*step) for step in content["steps"]), content["cx"])

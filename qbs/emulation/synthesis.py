@@ -1,0 +1,81 @@
+"""The gates that take a real state to |0...0⟩ along a pairing plan.
+
+Each level rotates one qubit to |0⟩. The first level instead makes its qubit a *flag*, and writes
+the state |0⟩a + |1⟩b as (|0⟩z + |1⟩z*) / √2 with z = a + ib. Since U* = YUY in SU(2), one
+multiplexer between two CY from the flag serves both branches, which halves the cost.
+"""
+
+import math
+
+import numpy as np
+
+from .._kernels.hashing import project
+from .._kernels.multiplexer import disentangle
+from ..core.arrays import Array
+from ..core.progress import progress
+from .gates import Gates, GateWriter, H, X
+from .plan import Plan, Step
+
+_TO_CONJUGATE_PAIR = np.array([[1, 1j], [1, -1j]]) / math.sqrt(2)
+
+
+def disentangling_gates(strings: Array, amplitudes: Array, qubits: int, plan: Plan) -> Gates:
+    """``strings`` is any subset of those that the plan was made for; no amplitude is zero."""
+    state = _Disentangler(strings, amplitudes, qubits)
+    with progress("Building the circuit", len(plan.steps)) as advance:
+        for step in plan.steps:
+            if len(state.strings) > 1:
+                state.permute(step) if step.mask else state.clear(step.target)
+            advance(1)
+    return state.finish()
+
+
+class _Disentangler:
+    def __init__(self, strings: Array, amplitudes: Array, qubits: int) -> None:
+        self.strings, self._values = strings, amplitudes.astype(complex)
+        self._writer = GateWriter(qubits)
+        self._flag: int | None = None
+
+    def permute(self, step: Step) -> None:
+        """A CX, or a Toffoli gate that is cheap because it may leave signs behind."""
+        controls = step.controls
+        matches = self.strings & step.mask == step.values
+        self.strings = self.strings ^ matches.astype(np.int64) << step.target
+        if len(controls) == 1:
+            self._writer.cx(controls[0], step.target)
+            return
+        self._writer.rotate_if(step.target, controls, step.values, math.pi)
+        is_set, last_is_set = (self.strings >> bit & 1 == 1 for bit in (step.target, controls[-1]))
+        self._values[np.where(is_set, last_is_set, matches)] *= -1
+
+    def clear(self, target: int) -> None:
+        keys, positions = project(self.strings, ~(1 << target))
+        vectors = np.zeros((len(keys), 2), complex)
+        vectors[positions, self.strings >> target & 1] = self._values
+        self.strings = keys
+        if self._flag is None:
+            self._flag, self._values = target, vectors[:, 0] + 1j * vectors[:, 1]
+            self._writer.one(target, _TO_CONJUGATE_PAIR)
+            return
+
+        gates, controls, products = disentangle(
+            keys, vectors / np.linalg.norm(vectors, axis=1)[:, None]
+        )
+        self._values = products[:, 0] * vectors[:, 0] - products[:, 1].conj() * vectors[:, 1]
+        a, b = gates.T
+        matrices = np.array([[a, -b.conj()], [b, a.conj()]]).transpose(2, 0, 1)
+        self._writer.cy(self._flag, target)
+        self._writer.between_czs(target, matrices, controls)
+        self._writer.cy(self._flag, target)
+        # An S on its control turns each CZ into the controlled iZ, whose determinant is 1.
+        for control, uses in enumerate(np.bincount(controls).tolist()):
+            if uses % 4:
+                self._writer.one(control, np.diag([1, 1j ** (uses % 4)]))
+
+    def finish(self) -> Gates:
+        (string,), (value,) = self.strings.tolist(), self._values
+        if self._flag is not None:
+            self._writer.one(self._flag, H @ np.diag([value.conjugate(), value]) / abs(value))
+        for qubit in Step(0, string).controls:
+            self._writer.one(qubit, X)
+        return self._writer.gates()
