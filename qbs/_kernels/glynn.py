@@ -13,7 +13,7 @@ import numpy as np
 
 from .bits import popcount, trailing_zeros
 from .jit import Array, inline, kernel
-from .lanes import LANE_BITS, LANES, new_slots, broadcast, load, set_lane, store
+from .lanes import LANE_BITS, LANES, broadcast, load, new_slots, set_lane, store
 
 _INNER_ROWS = 3
 _INNER = 1 << _INNER_ROWS

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .jit import Array, inline, kernel
-from .lanes import LANES, broadcast, load, new_slots, set_lane, squared_modulus, store
+from .lanes import LANES, broadcast, load, new_slots, set_lane, squared_modulus, store, store_real
 
 
 @inline
@@ -48,3 +48,43 @@ def mean_field_weights(columns: Array, events: Array, raised: Array, starts: Arr
         for lane in range(used):
             weights[first + lane] = coefficients[0, 0, lane]
     return weights
+
+
+@kernel
+def coherent_terms(
+    columns: Array, events: Array, parents: Array, entries: Array, starts: Array
+) -> Array:
+    """For each k, the sum over k rows R and k columns K of |per A[R, K]|² · per |A|²[not R, not K].
+
+    Pairs (R, K) of size k are numbered from ``starts[k]`` on, and complements in reverse order.
+    """
+    photons, last = columns.shape[1], starts[-1] - 1
+    terms = np.empty((len(events), photons + 1))
+    rows, intensities, total = new_slots(photons**2), new_slots(photons**2), new_slots(1)
+    coherent, classical = new_slots(last + 1), new_slots(last + 1)
+    store(coherent, 0, broadcast(1.0))
+    store(classical, 0, broadcast(1.0))
+    for first in range(0, len(events), LANES):
+        used = _load_rows(columns, events, first, rows)
+        for entry in range(photons**2):
+            store(intensities, entry, squared_modulus(load(rows, entry)))
+        for size in range(1, photons + 1):
+            for pair in range(starts[size], starts[size + 1]):
+                amplitude = chance = broadcast(0.0)
+                for term in range(size):
+                    parent, entry = parents[np.uintp(pair), term], entries[np.uintp(pair), term]
+                    amplitude = amplitude + load(rows, entry) * load(coherent, parent)
+                    chance = chance + load(intensities, entry) * load(classical, parent)
+                store(coherent, pair, amplitude)
+                # Only real parts are kept, so the compiler drops the work on the imaginary ones.
+                store_real(classical, pair, chance)
+        for size in range(photons + 1):
+            chance = broadcast(0.0)
+            for pair in range(starts[size], starts[size + 1]):
+                chance = chance + squared_modulus(load(coherent, pair)) * load(
+                    classical, last - pair
+                )
+            store_real(total, 0, chance)
+            for lane in range(used):
+                terms[first + lane, size] = total[0, 0, lane]
+    return terms

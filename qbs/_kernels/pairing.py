@@ -12,7 +12,9 @@ import numpy as np
 from .bits import popcount, trailing_zeros
 from .hashing import find_slot, new_table, project, varying_bits
 from .jit import Array, inline, kernel
+from .streams import substream, uniform
 
+_MOST_RULED_OUT = 0.5
 _MAX_STEPS = 2000
 _PAIRED = 3
 # Kinds of condition, and their cost in CX.
@@ -143,17 +145,26 @@ def _best_move(strings: Array, target: int, worth: float, order: Array) -> Array
 
 
 @kernel
-def pair_up(strings: Array, target: int, eagerness: float, offset: float, order: Array) -> Array:
+def pair_up(
+    strings: Array, target: int, eagerness: float, offset: float, modes: int, key: int
+) -> Array:
     """Apply moves in place while they pay, and return their steps.
 
     A new pair is worth ``eagerness`` · (2 + 6 / (P / 2)^0.3 - ``offset``) CX, for P strings.
-    ``order`` lists the qubits, and breaks ties.
+    The stream ``key`` breaks ties, and now and then rules out a qubit for one move, for variety.
     """
     worth = eagerness * (2 + 6 / (len(strings) / 2) ** 0.3 - offset)
     steps = np.empty((_MAX_STEPS + 4, 3), np.int64)
+    order = np.empty(modes, np.int64)
     count = 0
     while count < _MAX_STEPS:
-        gain, _, kind, mask, values, v, w, alike = _best_move(strings, target, worth, order)
+        stream = substream(key, count)
+        for qubit in range(modes):
+            place = int(uniform(stream, qubit) * (qubit + 1))
+            order[qubit] = order[place]
+            order[place] = qubit
+        tried = modes - int(uniform(stream, modes) ** 2 * modes * _MOST_RULED_OUT)
+        gain, _, kind, mask, values, v, w, alike = _best_move(strings, target, worth, order[:tried])
         if not gain:
             break
         move = [(w, 1 << v, 1 << v)][: np.int64(w != v)]

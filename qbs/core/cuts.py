@@ -19,7 +19,7 @@ Cut = int | Sequence[int] | Array | None
 def part_a(cut: Cut, modes: int) -> Array:
     """A mask of the modes in A: the first ``cut`` modes, those listed, or else the first half."""
     mask = np.zeros(modes, bool)
-    if cut is None or np.ndim(cut) == 0 and not isinstance(cut, set | frozenset):
+    if cut is None or (np.ndim(cut) == 0 and not isinstance(cut, set | frozenset)):
         mask[: modes // 2 if cut is None else whole_number("cut", cut, 0, modes)] = True
         return mask
     listed = whole_array("the modes of a cut", list(cut), modes - 1)  # type: ignore[arg-type]

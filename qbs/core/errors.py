@@ -2,10 +2,13 @@
 
 import math
 import numbers
-from typing import Any
+from collections.abc import Collection
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+Choice = TypeVar("Choice")
 
 
 class InputError(ValueError):
@@ -24,6 +27,14 @@ def whole_number(name: str, value: Any, low: int = 0, high: float = math.inf) ->
         shown = value.item() if isinstance(value, np.generic) else value
         raise InputError(f"{name} must be a whole number {span}, not {shown!r}")
     return int(value)
+
+
+def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
+    """``value``, if it is among the choices."""
+    if value not in list(choices):
+        listed = ", ".join(repr(choice) for choice in choices if choice is not None)
+        raise InputError(f"{name} must be one of {listed}, not {value!r}")
+    return value
 
 
 def numeric_array(name: str, values: ArrayLike) -> NDArray[Any]:

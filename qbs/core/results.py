@@ -1,5 +1,6 @@
 """Small result types."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -13,6 +14,18 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:.3f} (95%: {self.low:.3f} to {self.high:.3f})"
+
+
+def binomial_estimate(hits: float, trials: float) -> Estimate:
+    """A share with Wilson's 95% interval."""
+    squared = 1.96**2
+    centre = (hits + squared / 2) / (trials + squared)
+    margin = math.sqrt(squared * (hits * (trials - hits) / trials + squared / 4)) / (
+        trials + squared
+    )
+    return Estimate(
+        float(hits / trials), float(max(centre - margin, 0)), float(min(centre + margin, 1))
+    )
 
 
 @dataclass(frozen=True)

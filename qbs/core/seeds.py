@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .errors import InputError
+from .errors import InputError, whole_number
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
@@ -20,3 +20,8 @@ def generator(rng: Seed) -> np.random.Generator:
 def draw_key(rng: Seed) -> int:
     """62 random bits: the key of a kernel's stream, or a well-separated seed for a library."""
     return int(generator(rng).integers(2**62))
+
+
+def recorded_seed(rng: Seed) -> int:
+    """An integer to store with a result: ``rng`` itself if it is one, else a short one drawn from it."""
+    return whole_number("a seed", rng) if isinstance(rng, int | np.integer) else draw_key(rng) >> 30

@@ -3,10 +3,13 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from itertools import pairwise
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from .._kernels.lanes import LANES
 from .errors import whole_number
@@ -38,6 +41,16 @@ def use_threads(count: int) -> Iterator[None]:
         yield
     finally:
         _threads.reset(token)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def serial_blas() -> AbstractContextManager[object]:
+    """Keep BLAS on one thread. After a call its workers spin, and take cores from the kernels."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def map_chunks(

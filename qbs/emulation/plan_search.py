@@ -1,7 +1,6 @@
 """The beam search for pairing plans, and the store of those already found."""
 
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from ..core.files import cache_folder, write_text
 from ..core.limits import MAX_QUBITS
 from ..core.outcomes import Outcomes
 from ..core.progress import progress
-from ..core.seeds import Seed, generator
+from ..core.seeds import Seed, draw_key, generator
 from ..core.threads import map_chunks
 from .plan import PLAN_VERSION, Plan, Step
 
@@ -44,10 +43,15 @@ class _Entry(NamedTuple):
 
 def stored_plan(photons: int, modes: int) -> Plan:
     """The plan for all strings of one weight: the best of those cached and shipped, or a new one."""
-    found = [path for path in plan_paths(photons, modes) if path.exists()]
-    if found:
-        return min((Plan.from_json(path.read_text()) for path in found), key=lambda plan: plan.cx)
-    return _new_plan(photons, modes)
+    return _best_stored(photons, modes) or search_plan(photons, modes)
+
+
+def _best_stored(photons: int, modes: int) -> Plan | None:
+    plans = []
+    for path in plan_paths(photons, modes):
+        with suppress(OSError, ValueError):
+            plans.append(Plan.from_json(path.read_text()))
+    return min(plans, key=lambda plan: plan.cx, default=None)
 
 
 def plan_paths(photons: int, modes: int) -> tuple[Path, Path]:
@@ -56,17 +60,11 @@ def plan_paths(photons: int, modes: int) -> tuple[Path, Path]:
     return cache_folder() / f"plans-{PLAN_VERSION}" / name, SHIPPED_PLANS / name
 
 
-@lru_cache(maxsize=32)
-def _new_plan(photons: int, modes: int) -> Plan:
-    plan = search_plan(photons, modes)
-    # A cache that cannot be written only costs time.
-    with suppress(OSError):
-        write_text(plan_paths(photons, modes)[0], plan.to_json())
-    return plan
-
-
 def search_plan(photons: int, modes: int, *, effort: float = 1, rng: Seed = 0) -> Plan:
-    """A plan for all strings of one weight. The time grows in proportion to ``effort``."""
+    """A plan for all strings of one weight. The time grows in proportion to ``effort``.
+
+    If it beats the stored plan for this size, ``preparation_circuit`` uses it from then on.
+    """
     modes = whole_number("modes", modes, 1, MAX_QUBITS)
     outcomes = Outcomes(whole_number("photons", photons, 0, modes), modes, collision_free=True)
     outcomes.require_listable(MAX_AMPLITUDES)
@@ -76,7 +74,12 @@ def search_plan(photons: int, modes: int, *, effort: float = 1, rng: Seed = 0) -
     for target in evens[: max(min(photons, modes - photons) - 1, 0)]:
         openings.append(openings[-1].then(_opening_level(target, evens)))
     seeds = openings[-2:] if outcomes.count > _OPEN_ABOVE else [start, *openings]
-    return _beam_search(seeds, modes, effort, generator(rng))
+    plan, stored = _beam_search(seeds, modes, effort, generator(rng)), _best_stored(photons, modes)
+    if stored is None or plan.cx < stored.cx:
+        # A cache that cannot be written only costs time.
+        with suppress(OSError):
+            write_text(plan_paths(photons, modes)[0], plan.to_json())
+    return plan
 
 
 def plan_for_strings(strings: Array, modes: int) -> Plan:
@@ -119,16 +122,16 @@ def _next_level(
     cost = size * qubits**2 + 5e4
     trials = max(int(effort * _LEVEL_EFFORT / cost), 4)
     # Some of the beam, each with its best targets; a narrow beam tries each target more than once.
-    entries = _distinct(beam)[: max(trials // qubits, 1)]
+    entries = _distinct(beam, max(trials // (2 * qubits), 1))
     tasks = []
     for entry in entries:
         for target in np.resize(_targets(entry.strings), trials // len(entries)).tolist():
-            tasks.append((entry, target, random.uniform(0.6, 1.6), random.permutation(modes)))
+            tasks.append((entry, target, random.uniform(0.6, 1.6), draw_key(random)))
 
-    def attempt(entry: _Entry, target: int, eagerness: float, order: Array) -> _Entry:
+    def attempt(entry: _Entry, target: int, eagerness: float, key: int) -> _Entry:
         # The first level is free, so a pair there saves one CX less.
         offset = float(entry.plan.levels == 0)
-        moves = pair_up(entry.strings.copy(), target, eagerness, offset, order)
+        moves = pair_up(entry.strings.copy(), target, eagerness, offset, modes, key)
         return entry.then([*(Step(*move) for move in moves.tolist()), Step(target)])
 
     chunks = map_chunks(
@@ -146,10 +149,12 @@ def _targets(strings: Array) -> list[int]:
     return sorted(varying, key=lambda qubit: len(project(strings, ~(1 << qubit))[0]))
 
 
-def _distinct(beam: list[_Entry]) -> list[_Entry]:
-    """Drop entries that look like an earlier one with its qubits renamed."""
-    seen: dict[tuple[int, bytes], _Entry] = {}
+def _distinct(beam: list[_Entry], count: int) -> list[_Entry]:
+    """The first entries, without those that look like an earlier one with its qubits renamed."""
+    seen: dict[bytes, _Entry] = {}
     for entry in beam:
-        weights = np.bincount(np.bitwise_count(entry.strings))
-        seen.setdefault((entry.plan.cx, weights.tobytes()), entry)
+        some = entry.strings[:, None] ^ entry.strings if len(entry.strings) < 200 else entry.strings
+        seen.setdefault(np.bincount(np.bitwise_count(some).ravel()).tobytes(), entry)
+        if len(seen) == count:
+            break
     return list(seen.values())

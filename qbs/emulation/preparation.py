@@ -29,10 +29,13 @@ def preparation_circuit(state: DickeState) -> QuantumCircuit:
     require_at_most(len(probabilities), MAX_AMPLITUDES, "amplitudes", "use fewer photons or modes")
     present = probabilities > NEGLIGIBLE
     strings = state.bitstrings()[present]
-    plans = []
-    if outcomes.count <= min(10 * len(strings), MAX_AMPLITUDES):
+    plans, searchable = [], len(strings) <= _MAX_SPARSE_AMPLITUDES
+    # A plan for all strings serves any subset, but a sparse state does better with one of its own.
+    if outcomes.count <= MAX_AMPLITUDES and (outcomes.count <= 10 * len(strings) or not searchable):
         plans.append(stored_plan(state.photons, state.modes))
-    if not plans or len(strings) <= min(0.9 * outcomes.count, _MAX_SPARSE_AMPLITUDES):
+    if not plans or (searchable and len(strings) <= 0.9 * outcomes.count):
+        what = f"amplitudes scattered over {outcomes.count:,} strings"
+        require_at_most(len(strings), _MAX_SPARSE_AMPLITUDES, what, "use fewer photons or modes")
         plans.append(plan_for_strings(strings, state.modes))
     options = [
         disentangling_gates(strings, state.amplitudes[present], state.modes, p) for p in plans

@@ -1,5 +1,6 @@
 """Running circuits, on Aer or on any Qiskit sampler or backend."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -117,10 +118,13 @@ def _run_on_aer(
     if not result.success:
         # Aer reports a failure, such as too little memory, without raising.
         raise LimitError(f"Aer could not run the circuit: {result.status}")
-    return [
-        {int(bits, 16) >> circuit.num_clbits: n for bits, n in result.data(index)["counts"].items()}
-        for index, circuit in enumerate(circuits)
-    ]
+    tallies: list[Counter[int]] = [Counter() for _ in circuits]
+    for index, (circuit, tally) in enumerate(zip(circuits, tallies, strict=True)):
+        # The circuit's own measurements take the lowest bits.
+        own_bits = circuit.num_clbits
+        for bits, count in result.data(index)["counts"].items():
+            tally[int(bits, 16) >> own_bits] += count
+    return list(tallies)
 
 
 def _run_on_sampler(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.moments import sum_moments
+from .._kernels.moments import sum_moments, sum_occupations
 from ..core.arrays import Array
 from ..core.errors import InputError
 from ..core.samples import Samples
@@ -17,6 +17,11 @@ class CorrelatorFeatures(NamedTuple):
     normalised_mean: float
     variation: float
     skewness: float
+
+
+def mean_occupations(samples: Samples) -> Array:
+    """⟨s_i⟩ for each mode."""
+    return sum_occupations(samples.detections, samples.counts / len(samples), samples.modes)
 
 
 def occupation_moments(samples: Samples) -> tuple[Array, Array]:

@@ -14,13 +14,15 @@ from ..core.errors import InputError
 SCHMIDT_FLOOR = 1e-13
 
 
+def gram_matrix(block: Array) -> Array:
+    """The reduced state of a block's smaller side."""
+    wide = block if block.shape[0] <= block.shape[1] else block.T
+    return wide @ wide.T
+
+
 def schmidt_weights(blocks: Iterable[Array]) -> Array:
     """The squared singular values of all blocks, unsorted, each to an absolute 1e-16 or so."""
-    weights = []
-    for block in blocks:
-        wide = block if block.shape[0] <= block.shape[1] else block.T
-        weights.append(np.linalg.eigvalsh(wide @ wide.T))
-    return np.maximum(np.concatenate(weights), 0)
+    return np.maximum(np.concatenate([np.linalg.eigvalsh(gram_matrix(b)) for b in blocks]), 0)
 
 
 def singular_values(blocks: Iterable[Array]) -> Array:

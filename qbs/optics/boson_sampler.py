@@ -20,8 +20,9 @@ from .interferometers import haar_matrix
 from .network import Network, check_matrix, connect
 from .noise import Noise
 from .noisy_law import noisy_law
-from .permanents import row_permanents
+from .permanents import permanent, row_permanents
 from .source import Source
+from .subset_pairs import coherence_mixture, coherence_terms
 
 IDEAL = Noise()
 
@@ -77,6 +78,10 @@ class BosonSampler(Source):
         """The same matrix and inputs with other noise."""
         return BosonSampler(self._matrix, self._inputs, noise)
 
+    def with_visibility(self, visibility: float) -> "BosonSampler":
+        """The same device, with photons of another visibility."""
+        return self.with_noise(replace(self._noise, visibility=visibility, gram=None))
+
     @cached_property
     def _emission(self) -> Emission:
         return Emission(self._network, self._noise)
@@ -109,16 +114,15 @@ class BosonSampler(Source):
         return range(fewest, (min(most, self._modes) if noise.threshold else most) + 1)
 
     @property
-    def _follows_permanents(self) -> bool:
-        """Whether an event with as many counts as photons has the weight of one permanent."""
-        noise = self._noise
-        pure = noise.gram is None and noise.visibility in (0, 1)
-        return pure and not noise.g2 and not self._dark.any()
+    def _has_one_overlap(self) -> bool:
+        """Whether an event with as many counts as photons holds just those, all equally alike."""
+        return self._noise.gram is None and not self._noise.g2 and not self._dark.any()
 
     def _distribution(self, collision_free: bool, photons: int | None) -> Distribution:
         self._require_few_photons()
         numbers = self._photon_numbers() if photons is None else [photons]
-        if list(numbers) == [self._photons] and self._follows_permanents:
+        pure = self._has_one_overlap and self._noise.visibility in (0, 1)
+        if pure and list(numbers) == [self._photons]:
             outcomes = Outcomes(self._photons, self._modes, collision_free or self._noise.threshold)
             interfering = self._noise.visibility == 1
             columns = self.columns
@@ -136,14 +140,9 @@ class BosonSampler(Source):
         pending = np.isin(events.count_photons(rows, self._modes), self._photon_numbers())
         if self._noise.threshold:
             pending &= ~events.find_collisions(rows, self._modes)
-        if self._follows_permanents:
+        if self._has_one_overlap:
             full, chosen = self._of_all_photons(rows)
-            if self._noise.visibility:
-                weights = np.abs(row_permanents(self.columns, chosen)) ** 2
-                weights /= self._network.input_factorials
-            else:
-                weights = np.maximum(row_permanents(np.abs(self.columns) ** 2, chosen).real, 0)
-            weights /= events.factorial_products(chosen, self._modes)
+            weights = self._full_weights(chosen) / events.factorial_products(chosen, self._modes)
             probabilities[full] = weights * pending[full]
             pending &= ~full
         if pending.any():
@@ -151,6 +150,18 @@ class BosonSampler(Source):
             distinct = [self._noisy_probability(row) for row in rows[pending][firsts]]
             probabilities[pending] = np.take(distinct, labels)
         return probabilities
+
+    def _full_weights(self, rows: Array) -> Array:
+        """p(s) ∏ s_i! for events that hold all the photons."""
+        visibility, network = self._noise.visibility, self._network
+        if visibility == 1:
+            return np.abs(row_permanents(self.columns, rows)) ** 2 / network.input_factorials
+        if visibility == 0:
+            return np.maximum(row_permanents(np.abs(self.columns) ** 2, rows).real, 0)
+        weights = coherence_terms(self.columns, rows) @ coherence_mixture(self._photons, visibility)
+        return (
+            weights[:, 0] / permanent(self._noise.overlaps(self._photons) * network.same_input).real
+        )
 
     def _noisy_probability(self, row: Array) -> float:
         counted = row[row < self._modes]

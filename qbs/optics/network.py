@@ -30,6 +30,11 @@ class Network:
         return self.columns.take(self.source_of_photon, axis=1)
 
     @property
+    def same_input(self) -> Array:
+        """For each two photons, whether they share an input."""
+        return self.source_of_photon[:, None] == self.source_of_photon
+
+    @property
     def input_factorials(self) -> float:
         return float(math.prod(map(math.factorial, self.emitted)))
 

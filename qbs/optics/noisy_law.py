@@ -10,8 +10,7 @@ sets of photons used up on either side. Second photons and dark counts are added
 """
 
 import math
-from functools import cache, partial
-from itertools import combinations
+from functools import partial
 
 import numpy as np
 
@@ -25,8 +24,8 @@ from ..core.threads import map_chunks
 from .network import Network
 from .noise import Noise
 from .permanents import permanent
+from .subset_pairs import MAX_NOISY_PHOTONS, subset_pairs
 
-MAX_NOISY_PHOTONS = 10
 _MAX_TERMS = 50_000_000
 _REMEDY = "select with photons= or collision_free=True, or draw samples"
 
@@ -77,22 +76,8 @@ def _require_listable(
     require_at_most(terms, _MAX_TERMS, "terms of an exact noisy law", _REMEDY)
 
 
-@cache
-def _density_steps(photons: int, size: int) -> tuple[Array, Array]:
-    """For each pair of sets of this size: the pairs one smaller, and the photons (a, b) removed."""
-    smaller = {part: index for index, part in enumerate(combinations(range(photons), size - 1))}
-    sets = list(combinations(range(photons), size))
-    parents = np.array([[smaller[s[:i] + s[i + 1 :]] for i in range(size)] for s in sets])
-
-    def paired(values: Array, base: int) -> Array:
-        both = values[:, None, :, None] * base + values[None, :, None, :]
-        return both.reshape(len(sets) ** 2, size**2).astype(np.int32)
-
-    return paired(parents, len(smaller)), paired(np.array(sets), photons)
-
-
 def _extend(lower: Array, overlap: Array, size: int, out: Array) -> None:
-    parents, entries = _density_steps(len(overlap), size)
+    parents, entries = subset_pairs(len(overlap), size)
     flat = overlap.ravel()
     map_chunks(
         lambda start, stop: extend_density(
@@ -112,7 +97,7 @@ def _interfering_law(network: Network, gram: Array, watched: Array, outcomes: Ou
         for size in range(outcomes.photons + 1)
     ]
     require_memory(16 * max(map(math.prod, shapes)), "an exact noisy law", _REMEDY)
-    same_input = network.source_of_photon[:, None] == network.source_of_photon
+    same_input = network.same_input
     loss = gram * (same_input - columns.conj().T @ columns) * (not network.is_lossless)
     lost = [np.ones((1, 1), complex)]
     for size in range(1, photons + 1):

@@ -1,6 +1,8 @@
-"""Entanglement from a dense vector, in which qubit j is bit j of the index."""
+"""Entanglement from a dense vector, in which qubit j is bit j of the index; and states to try."""
 
 import numpy as np
+
+import qbs
 
 
 def dense_vector(distribution):
@@ -21,3 +23,15 @@ def schmidt_values(vector, part_a):
 def shannon(weights):
     weights = np.array([weight for weight in weights if weight > 0])
     return -(weights * np.log2(weights)).sum()
+
+
+def haar_state(photons, modes, visibility=1, seed=0):
+    device = qbs.BosonSampler.haar(photons, modes, qbs.Noise(visibility=visibility), rng=seed)
+    return qbs.DickeState(device.distribution(collision_free=True))
+
+
+def exact_shots(state, shots, seed):
+    law = state.distribution
+    return qbs.Samples(
+        law.occupations, np.random.default_rng(seed).multinomial(shots, law.probabilities)
+    )

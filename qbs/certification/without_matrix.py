@@ -1,0 +1,54 @@
+"""The verdict when the matrix is unknown, and taken to be Haar-random."""
+
+from ..validation.evidence import DISTINGUISHABLE, UNIFORM
+from ..validation.haar_check import departure_from_haar
+from ..validation.haar_reference import HAAR_MODEL, HaarReference, structure_index
+from ..validation.hamming import UNIFORM_MODEL, hamming_evidence
+from ..validation.likelihood_ratio import GOOD_BOSONS
+from ..validation.pair_variance import pair_variance_evidence
+from .certificate import INCONCLUSIVE, INTERFERENCE, Finding, Record
+
+_BRIGHTNESS = structure_index("brightness_spread")
+
+
+def judge_without_matrix(reference: HaarReference, alpha: float, record: Record) -> Finding:
+    """Three tests share ``alpha`` against uniform noise. The others get half of it, which leaves room
+    for the error of a finite simulation that many certificates reuse."""
+    events, modes = len(reference.tested), reference.tested.modes
+    against_uniform = [
+        hamming_evidence(reference),
+        pair_variance_evidence(reference, UNIFORM),
+        reference.test("detector counts", UNIFORM, _BRIGHTNESS, UNIFORM_MODEL),
+    ]
+    too_few = f"{events:,} events are too few; about {max(25 * modes, 2 * events):,} would do"
+    if events >= 90 * modes:
+        too_few = "Interferometers of this size differ too much from each other to decide"
+    undecided = f"{too_few}. With the matrix, about 100 events would."
+    if not sum(record.decide(test, alpha / 4) for test in against_uniform):
+        too_even = reference.test("detector counts", GOOD_BOSONS, _BRIGHTNESS, HAAR_MODEL, sign=-1)
+        too_plain = pair_variance_evidence(reference, GOOD_BOSONS)
+        no_bosons = sum(record.decide(test, alpha / 2) for test in (too_even, too_plain))
+        flat = reference.test("detector counts", DISTINGUISHABLE, _BRIGHTNESS, HAAR_MODEL, sign=-1)
+        if no_bosons and record.decide(flat, alpha / 2):
+            return Finding(
+                UNIFORM, "The events fit uniform noise, and good bosons do not fit them."
+            )
+        return Finding(INCONCLUSIVE, undecided)
+
+    ruled_out = frozenset({UNIFORM})
+    test = pair_variance_evidence(reference, DISTINGUISHABLE)
+    interferes = test.p_value <= alpha / 2
+    if departure := departure_from_haar(reference, interferes):
+        reason = (
+            f"Without the matrix, the tests assume a Haar-random interferometer, but {departure}."
+        )
+        return Finding(INCONCLUSIVE, f"{reason} Give the matrix.", ruled_out)
+    if record.decide(test, alpha / 2):
+        reason = (
+            "The photons interfere. Excluding classical waves of random phase takes the matrix."
+        )
+        return Finding(INTERFERENCE, reason, ruled_out | {DISTINGUISHABLE})
+    if record.decide(pair_variance_evidence(reference, GOOD_BOSONS), alpha / 2):
+        reason = "The events fit distinguishable photons, and good bosons do not fit them."
+        return Finding(DISTINGUISHABLE, reason, ruled_out)
+    return Finding(INCONCLUSIVE, undecided, ruled_out)

@@ -1,0 +1,206 @@
+"""Rows of numbers, before anything is known of what they mean."""
+
+import re
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from .._kernels import text as kernels
+from .._kernels.text import ABSENT, FRACTIONAL, LARGE
+from ..core.arrays import Array
+from ..core.errors import InputError, numeric_array
+from ..core.limits import MAX_MODES, MAX_ROWS, require_at_most, require_memory
+from .headers import count_column_in, split_cells
+
+
+class Table(ABC):
+    """``cells`` has a row of small whole numbers for each row; see the kernel for other values.
+
+    ``count_column`` ("first" or "last") and ``form`` are set where the file itself says so.
+    """
+
+    cells: Array
+    widths: Array
+    count_column: str | None = None
+    form: str | None = None
+
+    @abstractmethod
+    def place(self, row: int) -> str:
+        """Where a row is and what it says, for a message."""
+
+    @abstractmethod
+    def numbers(self, side: str) -> Array:
+        """The exact values in the "first" or "last" column."""
+
+    def digit_strings(self, side: str) -> tuple[Array, Array] | None:
+        """The characters of that column less "0", aligned to the right, and their lengths."""
+        return None
+
+    def fail(self, row: int, problem: str) -> InputError:
+        return InputError(f"{self.place(int(row))}: {problem}")
+
+
+class ArrayTable(Table):
+    """An array of shape (events, columns) or (events, 1, columns)."""
+
+    def __init__(self, values: object) -> None:
+        array = np.atleast_2d(numeric_array("events", values))  # type: ignore[arg-type]
+        array = array[:, 0] if array.ndim == 3 and array.shape[1] == 1 else array
+        if array.ndim != 2 or not array.size:
+            raise InputError(f"events need the shape (events, modes), not {array.shape}")
+        require_at_most(
+            array.shape[1], MAX_MODES + 1, "columns", "check that each row is one event"
+        )
+        require_memory(2 * array.size, "the table", "split it")
+        self._array, self.cells = array, np.empty(array.shape, np.int16)
+        self.widths = np.full(len(array), array.shape[1], np.int32)
+        step = 1 + 2**20 // array.shape[1]
+        for start in range(0, len(array), step):
+            part = array[start : start + step]
+            if array.dtype.kind in "biu" and part.min() >= 0 and part.max() < LARGE:
+                self.cells[start : start + step] = part
+                continue
+            wrong = ~(np.isfinite(part) & (part.real >= 0) & (part.imag == 0)).all(axis=1)
+            if wrong.any():
+                raise self.fail(start + wrong.argmax(), "events hold whole numbers of 0 or more")
+            real = part.real.astype(float)
+            self.cells[start : start + step] = np.where(
+                real % 1, FRACTIONAL, np.minimum(real, LARGE)
+            )
+
+    def place(self, row: int) -> str:
+        return f"row {row} ({_shorten(str(self._array[row].tolist()))})"
+
+    def numbers(self, side: str) -> Array:
+        return self._array[:, 0 if side == "first" else -1].real.astype(float)
+
+
+class TextTable(Table):
+    """Lines of numbers with any separators, below any title lines."""
+
+    def __init__(self, text: str, unit: str = "line") -> None:
+        self._bytes, self._unit = text.encode(errors="replace") + b"\n", unit
+        self._text = np.frombuffer(self._bytes, np.uint8)
+        most = kernels.count_rows(self._text)
+        require_at_most(most, MAX_ROWS, "lines", "split the file")
+        starts, widths, marks = (np.empty(most, kind) for kind in (np.int64, np.int32, np.uint8))
+        flat = np.empty(len(self._text) // 2 + 1, np.int16)
+        rows, filled = kernels.scan_rows(self._text, starts, widths, marks, flat)
+        self._starts, self.widths, marks, flat = (
+            starts[:rows],
+            widths[:rows],
+            marks[:rows],
+            flat[:filled],
+        )
+        if not self.widths.any():
+            where = f"; {self.place(rows - 1)} is not a row of numbers" if rows else ""
+            raise InputError(f"holds no events{where}")
+
+        first = int((self.widths > 0).argmax())
+        titles = self._bytes[: self._starts[first]].decode().split("\n")
+        self._check_text_rows(np.flatnonzero(marks & kernels.TEXT), first, titles)
+        # A bare "()" is an event without photons; a lone brace only wraps a list.
+        keep = self.widths > 0
+        for row in np.flatnonzero(~keep & (marks & kernels.TEXT == 0)):
+            keep[row] = re.fullmatch(r"\s*(\(\)|\[\]),?\s*", self._line(row)) is not None
+        if not keep.all():
+            self._starts, self.widths, marks = self._starts[keep], self.widths[keep], marks[keep]
+        self._fill_cells(flat)
+        self._read_layout(marks, [title for title in titles if re.search(r"\w", title)])
+
+    def _line(self, row: int) -> str:
+        start = self._starts[row]
+        return re.split("[\n\x1e]", self._bytes[start : start + 100_000].decode(errors="replace"))[
+            0
+        ]
+
+    def place(self, row: int) -> str:
+        line = self._bytes.count(b"\n", 0, self._starts[row]) + 1
+        return f"{self._unit} {line} ({_shorten(self._line(row).strip())!r})"
+
+    def _check_text_rows(self, rows: Array, first: int, titles: list[str]) -> None:
+        for row in rows:
+            line = self._line(row)
+            cells = [cell for cell in split_cells(line) if cell]
+            if row < first:
+                # A title has words; a first event with a typing error is mostly digits.
+                numeric = [
+                    cell for cell in cells if re.fullmatch(r"-?\d[\d.OoIl]*|[01OoIl]{2,}", cell)
+                ]
+                harmless = len(cells) != self.widths[first] or 2 * len(numeric) < len(cells)
+                harmless |= (
+                    len(cells) > 3
+                    and numeric[:3] in (["0", "1", "2"], ["1", "2", "3"])
+                    and cells[-1] not in numeric
+                    and count_column_in(cells) is not None
+                )
+            else:
+                harmless = (
+                    line in titles or re.match(r"\W*(grand )?(total|sum)\b", line, re.I) is not None
+                )
+            if not harmless:
+                found = re.search(
+                    r"[^\s,;()\[\]\"']*[^\d\s,;:=()\[\]{}<>|\"'.][^\s,;()\[\]\"']*", line
+                )
+                value = _shorten(found[0] if found else line)
+                raise self.fail(
+                    row,
+                    f"{value!r} is not a whole number of 0 or more; correct it, or start the line with #",
+                )
+
+    def _fill_cells(self, flat: Array) -> None:
+        rows, width = len(self.widths), int(self.widths.max())
+        require_at_most(
+            width, MAX_MODES + 2, "numbers in one row", "put each event on its own line"
+        )
+        if len(flat) == rows * width:
+            self.cells = flat.reshape(rows, width)
+        else:
+            require_memory(3 * rows * width, "the table", "check for one very long line")
+            self.cells = np.full((rows, width), ABSENT, np.int16)
+            self.cells[np.arange(width) < self.widths[:, None]] = flat
+
+    def _read_layout(self, marks: Array, titles: list[str]) -> None:
+        long = self.widths >= 3
+        apart = marks & (kernels.FIRST_APART | kernels.LAST_APART)
+        usual = int(np.bincount(apart[long], minlength=1).argmax())
+        odd = (marks & kernels.UNEVEN > 0) | (long & (apart != usual)) | (apart == 3)
+        if odd.any():
+            raise self.fail(
+                odd.argmax(),
+                "the separators are uneven; look for an empty cell, a decimal comma or a thousands "
+                "separator, and write plain whole numbers",
+            )
+        self.count_column = {kernels.FIRST_APART: "first", kernels.LAST_APART: "last"}.get(usual)
+        names = [name for name in split_cells(titles[-1].lstrip("# ")) if name] if titles else []
+        if len(names) in (2, self.cells.shape[1]):
+            self.count_column = self.count_column or count_column_in(names)
+        if names[:1] == ["n_0"] and len(names) == self.cells.shape[1]:
+            self.form, self.count_column = "occupations", self.count_column or "none"
+
+    def drop_first_row(self) -> None:
+        self._starts, self.widths, self.cells = self._starts[1:], self.widths[1:], self.cells[1:]
+
+    def _column(self, side: str) -> tuple[Array, Array, Array]:
+        if not self.widths.all():
+            raise self.fail(self.widths.argmin(), "the row has no count; add it")
+        places = np.zeros_like(self.widths) if side == "first" else self.widths - 1
+        return kernels.read_column(self._text, self._starts, places)
+
+    def numbers(self, side: str) -> Array:
+        return self._column(side)[0]
+
+    def digit_strings(self, side: str) -> tuple[Array, Array] | None:
+        _, firsts, ends = self._column(side)
+        lengths = ends - firsts
+        require_at_most(
+            lengths.max(), MAX_MODES, "digits in a row", "put each event on its own line"
+        )
+        require_memory(
+            len(lengths) * int(lengths.max()), "the table", "check for one very long line"
+        )
+        return kernels.read_digits(self._text, firsts, ends, lengths.max()), lengths
+
+
+def _shorten(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:40]} ... {text[-15:]}"

@@ -1,0 +1,169 @@
+"""What events of one size look like behind Haar-random interferometers, simulated and cached."""
+
+import math
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.files import cache_folder, replacing
+from ..core.outcomes import Outcomes
+from ..core.samples import Samples
+from ..core.seeds import Seed, generator
+from ..core.statistics import monte_carlo_p_value
+from ..core.threads import map_chunks, serial_blas
+from ..features.summary import default_radii, paper_features
+from ..optics.boson_sampler import BosonSampler
+from ..optics.imitations import MeanFieldSampler
+from ..optics.interferometers import haar_matrix
+from ..optics.noise import Noise
+from ..optics.source import Source
+from .evidence import DISTINGUISHABLE, UNIFORM, Evidence, NotApplicableError
+from .likelihood_ratio import GOOD_BOSONS, GOOD_VISIBILITY
+from .pair_structure import PairStructure, pair_structure
+
+HAAR_MODEL = "a Haar-random interferometer; detector efficiencies within ±25%"
+MAX_REFERENCE_PHOTONS = 32
+MAX_REFERENCE_EVENTS = 2**15
+_VERSION = 1
+_FEWEST_EVENTS = 16
+_NET_EVENTS = 1024
+_EFFICIENCY_SPREAD = 0.25
+_MAX_RUNS = 20_000
+# Past this, simulating bosons is slow, and mean-field light stands in: it has their pair correlators.
+_MAX_SIMULATED_BOSONS = 9
+
+
+@dataclass(frozen=True)
+class _Size:
+    photons: int
+    modes: int
+    events: int
+    unique: bool
+
+
+class HaarReference:
+    """The collision-free events with the commonest photon number, beside simulated runs.
+
+    The events are cut down by at most 8%, to a size whose simulations may already be cached. Runs are
+    de-duplicated if the events have no repeats. There are enough runs to resolve ``alpha``.
+    """
+
+    def __init__(self, samples: Samples, alpha: float = 0.01, rng: Seed = None) -> None:
+        usable = commonest_fold(samples)
+        photons, modes = usable.photons or 0, samples.modes
+        if usable.collisions.any():
+            usable = usable.collision_free()
+        self.usable = usable
+        if not 2 <= photons <= min(MAX_REFERENCE_PHOTONS, modes - 2):
+            most = f"{MAX_REFERENCE_PHOTONS} photons, and two modes more than photons"
+            raise NotApplicableError(f"tests without the matrix need 2 to {most}")
+        avoiding = math.perm(modes, photons) / modes**photons
+        if avoiding < 0.01:
+            raise NotApplicableError(
+                "too few of these photons avoid collisions to test without the matrix"
+            )
+        if len(usable) < _FEWEST_EVENTS:
+            raise NotApplicableError(
+                f"{len(usable)} collision-free events are too few; about {25 * modes:,} would do"
+            )
+        # Beyond some 100 events a mode, the differences between interferometers set the limit.
+        events = min(len(usable), max(100 * modes, 8192 * avoiding), MAX_REFERENCE_EVENTS)
+        events = round(2 ** (math.floor(8 * math.log2(events)) / 8))
+        self.tested = usable.subsample(events, rng=generator(rng))
+        self._size = _Size(photons, modes, events, len(self.tested.unique()) == events)
+        if self._size.unique and events > 0.9 * Outcomes(photons, modes, True).count:
+            raise NotApplicableError(
+                "nearly every outcome is listed once; keep the repeats, or their counts"
+            )
+        self.runs = min(max(round(10 / alpha), 1000), _MAX_RUNS) - 1
+        self.radii = default_radii(photons, modes)
+
+    @cached_property
+    def observed(self) -> Array:
+        """The ``PairStructure`` of the events, followed by the paper's features."""
+        return _features(self.tested, self.radii)
+
+    def simulated(self, kind: str) -> Array:
+        """The same for each run of uniform light, distinguishable photons or good bosons."""
+        return _simulated(
+            self._size, kind, self.runs if kind == DISTINGUISHABLE else self.runs // 2
+        )
+
+    def test(
+        self, name: str, against: str, feature: int, assumptions: str, sign: int = 1
+    ) -> Evidence:
+        """Whether one feature is too high for a kind of light, or too low for a ``sign`` of -1."""
+        statistic, null = float(self.observed[feature]), self.simulated(against)[:, feature]
+        p_value = monte_carlo_p_value(sign * statistic, sign * null)
+        return Evidence(
+            name, against, statistic, p_value, assumptions, simulated=tuple(null.tolist())
+        )
+
+
+def commonest_fold(samples: Samples) -> Samples:
+    """The events with the most frequent photon number from 2 up."""
+    if samples.photons is not None:
+        return samples
+    totals = np.bincount(samples.photon_numbers, samples.counts, minlength=3)
+    return samples.n_fold(2 + int(totals[2:].argmax()))
+
+
+def structure_index(name: str) -> int:
+    return PairStructure._fields.index(name)
+
+
+def _features(samples: Samples, radii: tuple[int, ...]) -> Array:
+    return np.concatenate([pair_structure(samples), paper_features(samples[:_NET_EVENTS], radii)])
+
+
+@lru_cache(maxsize=64)
+def _simulated(size: _Size, kind: str, runs: int) -> Array:
+    name = "-".join(map(str, (*astuple(size), kind.split()[0], runs)))
+    path = cache_folder() / f"haar-reference-{_VERSION}" / f"{name}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(path, allow_pickle=False)
+    radii = default_radii(size.photons, size.modes)
+
+    def work(start: int, stop: int) -> list[Array]:
+        seeds = ([*astuple(size), *kind.encode(), run] for run in range(start, stop))
+        return [_features(_run(size, kind, np.random.default_rng(seed)), radii) for seed in seeds]
+
+    with serial_blas():
+        chunks = map_chunks(work, runs, 4e6, f"Simulating {kind}, once for this size")
+    features = np.concatenate(chunks)
+    # A cache that cannot be written only costs time.
+    with suppress(OSError), replacing(path) as draft:
+        np.save(draft, features)
+    return features
+
+
+def _run(size: _Size, kind: str, random: np.random.Generator) -> Samples:
+    photons, modes = size.photons, size.modes
+    # Half the runs have equal detectors, so that both ends of the range are covered.
+    spread = _EFFICIENCY_SPREAD * (kind == UNIFORM or random.random() < 0.5)
+    efficiencies = 1 + spread * random.uniform(-1, 1, (modes, 1))
+
+    def draw(source: Source, events: int = size.events) -> Samples:
+        return source.sample(events, collision_free=True, unique=size.unique, rng=random)
+
+    if kind == UNIFORM:
+        beam = np.sqrt(efficiencies / efficiencies.sum())
+        return draw(BosonSampler(beam, [0] * photons, Noise(visibility=0)))
+    # Among n-fold events, a detector's efficiency only scales its row. Making the columns orthonormal
+    # again changes them little, and spares the lost shots.
+    left, _, right = np.linalg.svd(
+        np.sqrt(efficiencies) * haar_matrix(modes, inputs=photons, rng=random), False
+    )
+    columns, inputs = left @ right, range(photons)
+    visibility = random.uniform(GOOD_VISIBILITY, 1) if kind == GOOD_BOSONS else 0
+    if photons <= _MAX_SIMULATED_BOSONS or not visibility:
+        return draw(BosonSampler(columns, inputs, Noise(visibility)))
+    waves = round(visibility * size.events)
+    parts = [
+        draw(MeanFieldSampler(columns, inputs), waves),
+        draw(BosonSampler(columns, inputs, Noise(0)), size.events - waves),
+    ]
+    return Samples.concatenate(parts).subsample(size.events, rng=random)
