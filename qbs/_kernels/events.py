@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, inline, kernel
+from .jit import Array, as_int, inline, kernel
 from .streams import substream
 
 _SORT_BLOCK = 256
@@ -125,13 +125,13 @@ def label_rows(detections: Array) -> tuple[Array, Array]:
         bucket_bits += 1
     ends = np.zeros((1 << bucket_bits) + 1, np.int64)
     for row in range(rows):
-        ends[(np.int64(hashes[row]) >> (32 - bucket_bits)) + 1] += 1
+        ends[(as_int(hashes[row]) >> (32 - bucket_bits)) + 1] += 1
     for bucket in range(1, len(ends)):
         ends[bucket] += ends[bucket - 1]
     dealt = np.empty(rows, np.int64)
     for row in range(rows):
-        bucket = np.int64(hashes[row]) >> (32 - bucket_bits)
-        dealt[ends[bucket]] = row << 32 | np.int64(hashes[row])
+        bucket = as_int(hashes[row]) >> (32 - bucket_bits)
+        dealt[ends[bucket]] = row << 32 | as_int(hashes[row])
         ends[bucket] += 1
 
     labels = np.full(rows, -1, np.int32)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .bits import popcount, trailing_zeros
-from .jit import Array, inline, kernel
+from .jit import Array, as_int, inline, kernel
 from .lanes import LANE_BITS, LANES, broadcast, load, new_slots, set_lane, store
 
 _INNER_ROWS = 3
@@ -107,7 +107,7 @@ def all_minors(matrix: Array) -> Array:
                 sign = 1 - 2 * (signs >> row & 1)
                 inner[column >> 1, signs, column & 1] += sign * matrix[row, column]
 
-    walked, part = height - 1 - _INNER_ROWS - LANE_BITS, np.int64(0)
+    walked, part = height - 1 - _INNER_ROWS - LANE_BITS, as_int(0)
     rows, sums, minors = new_slots(padded.size), new_slots(2 * pairs), new_slots(2 * pairs)
     start_spread(padded[_INNER_ROWS - 1 :], walked, part, rows, sums)
     # For each pair and inner pattern: the product before the pair, its own, and the sum of Q.

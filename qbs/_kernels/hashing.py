@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, inline, kernel
+from .jit import Array, as_int, inline, kernel
 
 
 @kernel
@@ -18,7 +18,7 @@ def new_table(entries: int) -> Array:
 def find_slot(table: Array, keys: Array, key: int) -> int:
     """The slot that holds the position of ``key`` in ``keys``, or else the free slot for it."""
     mask = len(table) - 1
-    slot = np.int64(np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(33)) & mask
+    slot = as_int(np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(33)) & mask
     while table[np.uintp(slot)] >= 0 and keys[np.uintp(table[np.uintp(slot)])] != key:
         slot = (slot + 1) & mask
     return slot

@@ -11,7 +11,7 @@ import numpy as np
 
 from .bits import popcount, trailing_zeros
 from .hashing import find_slot, new_table, project, varying_bits
-from .jit import Array, inline, kernel
+from .jit import Array, as_int, inline, kernel
 from .streams import substream, uniform
 
 _MOST_RULED_OUT = 0.5
@@ -112,7 +112,7 @@ def _best_move(strings: Array, target: int, worth: float, order: Array) -> Array
         v = order[first]
         if not active >> v & 1:
             continue
-        raised = np.array([index for index in singles if keys[index] >> v & 1])
+        raised = np.array([single for single in singles if keys[single] >> v & 1])
         for w in order[first:]:
             if not active >> w & 1:
                 continue
@@ -121,7 +121,7 @@ def _best_move(strings: Array, target: int, worth: float, order: Array) -> Array
             for index in raised:
                 other = table[find_slot(table, keys, keys[index] ^ direction)]
                 if other >= 0 and members[other] != _PAIRED:
-                    alike = np.int64(members[other] == members[index])
+                    alike = as_int(members[other] == members[index])
                     cells[alike, counts[alike]] = keys[index]
                     counts[alike] += 1
             splits = -1
@@ -131,9 +131,9 @@ def _best_move(strings: Array, target: int, worth: float, order: Array) -> Array
                     continue
                 if splits < 0:
                     splits = 0
-                    for index in paired:
-                        cells[2, splits] = keys[index]
-                        splits += table[find_slot(table, keys, keys[index] ^ direction)] < 0
+                    for pair in paired:
+                        cells[2, splits] = keys[pair]
+                        splits += table[find_slot(table, keys, keys[pair] ^ direction)] < 0
                 gains = _bit_columns(cells[alike], most, v, w)
                 losses = _bit_columns(cells[2], splits, v, w)
                 before = best[0], best[1]
@@ -167,7 +167,7 @@ def pair_up(
         gain, _, kind, mask, values, v, w, alike = _best_move(strings, target, worth, order[:tried])
         if not gain:
             break
-        move = [(w, 1 << v, 1 << v)][: np.int64(w != v)]
+        move = [(w, 1 << v, 1 << v)][: as_int(w != v)]
         if alike:
             move.append((target, 1 << v, 1 << v))
         if kind == _XOR:

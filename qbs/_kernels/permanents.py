@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .glynn import gather_spread, start_side_by_side, start_spread, sum_products
-from .jit import Array, kernel
+from .jit import Array, as_int, kernel
 from .lanes import LANE_BITS, LANES, get_lane, new_slots, set_lane
 
 # Each part starts from fresh column sums, so rounding errors build up over 2^11 steps at most.
@@ -45,7 +45,7 @@ def row_permanents(columns: Array, choices: Array) -> Array:
             for row in range(size):
                 for column in range(size):
                     matrix[row, column] = columns[choices[index, row], column]
-            permanents[index] = permanent_parts(matrix, np.int64(0), count_parts(size))
+            permanents[index] = permanent_parts(matrix, as_int(0), count_parts(size))
         return permanents
 
     rows, sums, out = new_slots(size * size), new_slots(size), new_slots(1)
@@ -98,7 +98,7 @@ def whole_permanent(matrix: Array) -> complex:
     """The permanent of a matrix that is not empty, on this thread."""
     size = len(matrix)
     if size >= 2 + LANE_BITS:
-        return permanent_parts(matrix, np.int64(0), count_parts(size))
+        return permanent_parts(matrix, as_int(0), count_parts(size))
     choice = np.empty((1, size), np.int16)
     for row in range(size):
         choice[0, row] = row

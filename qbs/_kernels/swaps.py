@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, as_int, kernel
 from .streams import substream, uniform
 
 
@@ -27,7 +27,7 @@ def redeal(pooled: Array, collision_free: bool, key: int, out: Array) -> None:
                     out[pair, deal, 0, index - seconds] = out[pair, deal, 1, seconds] = mode
                     index, seconds = index + 2, seconds + 1
                     continue
-                second = np.int64(uniform(stream, index) * left < wanted)
+                second = as_int(uniform(stream, index) * left < wanted)
                 out[pair, deal, second, seconds if second else index - seconds] = mode
                 index, seconds, wanted, left = (
                     index + 1,

@@ -18,8 +18,8 @@ from ..validation.clusters import bubble_test, k_means_test
 from ..validation.collisions import collision_test
 from ..validation.comparison import EXACT_MODEL, Comparison
 from ..validation.evidence import DISTINGUISHABLE, Evidence, NotApplicableError
-from ..validation.features import feature_evidence
 from ..validation.haar_reference import HAAR_MODEL, HaarReference, commonest_fold
+from ..validation.pair_variance import pair_variance_evidence
 from ..validation.swaps import MAX_LIKELIHOOD_PHOTONS, Swaps
 from .certificate import INCONCLUSIVE, Certificate, Finding, Record, Skipped
 from .with_matrix import SUPPORTING_TESTS, judge_with_matrix, support_with_matrix
@@ -126,7 +126,7 @@ def _without_matrix(
         record.notes.append(f"The tests use a random {len(reference.tested):,} of the events.")
     finding = judge_without_matrix(reference, alpha, record)
     if supporting:
-        record.support("Hamming and correlator features", partial(feature_evidence, reference))
+        record.support("pair variance", partial(pair_variance_evidence, reference, DISTINGUISHABLE))
         record.support("collision rate", partial(collision_test, samples, rng=random))
     return finding
 
@@ -155,9 +155,9 @@ def _entanglement_evidence(
 
 def _hash(samples: Samples, device: BosonSampler | None) -> str:
     digest = hashlib.sha256(repr((samples.modes, len(samples), device and device.inputs)).encode())
-    digest.update(samples.detections)
+    digest.update(samples.detections.data)
     if samples.is_counted:
-        digest.update(np.ascontiguousarray(samples.counts))
+        digest.update(samples.counts.tobytes())
     if device is not None:
-        digest.update(device.matrix)
+        digest.update(device.matrix.data)
     return digest.hexdigest()

@@ -27,6 +27,8 @@ SUPPORTING_TESTS = {
     "suppression law": suppression_evidence,
     "cross-entropy": cross_entropy_evidence,
 }
+# An imitation is named once it is 20 times as likely as each other one.
+_NAMING_LEAD = math.log(20)
 _MOST_BACKGROUND = 0.5
 _CHECK_THE_MATRIX = "Check the matrix and the inputs, or certify without them."
 
@@ -94,7 +96,10 @@ def _judge_imitation(
     visibility = (
         fit_visibility(swaps).estimate if swaps.is_exact and kind == DISTINGUISHABLE else None
     )
-    rivals = sorted(contest.laws.keys() & set(IMITATIONS) - ruled_out - {kind})
+    others = [
+        name for name in IMITATIONS if name in contest.laws and name not in {kind, *ruled_out}
+    ]
+    rivals = [name for name in others if contest.lead(kind, name) < _NAMING_LEAD]
     if rivals or kind in ruled_out:
         reason = f"Good bosons do not fit, but {' and '.join([kind, *rivals])} light cannot be told apart here."
         return Finding(

@@ -1,6 +1,7 @@
 """The verdict when the matrix is unknown, and taken to be Haar-random."""
 
-from ..validation.evidence import DISTINGUISHABLE, UNIFORM
+from ..validation.evidence import DISTINGUISHABLE, MEAN_FIELD, UNIFORM
+from ..validation.features import feature_evidence
 from ..validation.haar_check import departure_from_haar
 from ..validation.haar_reference import HAAR_MODEL, HaarReference, structure_index
 from ..validation.hamming import UNIFORM_MODEL, hamming_evidence
@@ -8,6 +9,8 @@ from ..validation.likelihood_ratio import GOOD_BOSONS
 from ..validation.pair_variance import pair_variance_evidence
 from .certificate import INCONCLUSIVE, INTERFERENCE, Finding, Record
 
+# Mean-field light must be this unlikely before the events are called distinguishable.
+_NAMING_LEVEL = 0.05
 _BRIGHTNESS = structure_index("brightness_spread")
 
 
@@ -26,8 +29,7 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
     undecided = f"{too_few}. With the matrix, about 100 events would."
     if not sum(record.decide(test, alpha / 4) for test in against_uniform):
         too_even = reference.test("detector counts", GOOD_BOSONS, _BRIGHTNESS, HAAR_MODEL, sign=-1)
-        too_plain = pair_variance_evidence(reference, GOOD_BOSONS)
-        no_bosons = sum(record.decide(test, alpha / 2) for test in (too_even, too_plain))
+        no_bosons = record.decide(too_even, alpha / 2)
         flat = reference.test("detector counts", DISTINGUISHABLE, _BRIGHTNESS, HAAR_MODEL, sign=-1)
         if no_bosons and record.decide(flat, alpha / 2):
             return Finding(
@@ -36,7 +38,7 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
         return Finding(INCONCLUSIVE, undecided)
 
     ruled_out = frozenset({UNIFORM})
-    test = pair_variance_evidence(reference, DISTINGUISHABLE)
+    test = feature_evidence(reference)
     interferes = test.p_value <= alpha / 2
     if departure := departure_from_haar(reference, interferes):
         reason = (
@@ -48,7 +50,12 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
             "The photons interfere. Excluding classical waves of random phase takes the matrix."
         )
         return Finding(INTERFERENCE, reason, ruled_out | {DISTINGUISHABLE})
-    if record.decide(pair_variance_evidence(reference, GOOD_BOSONS), alpha / 2):
-        reason = "The events fit distinguishable photons, and good bosons do not fit them."
-        return Finding(DISTINGUISHABLE, reason, ruled_out)
-    return Finding(INCONCLUSIVE, undecided, ruled_out)
+    if not record.decide(feature_evidence(reference, GOOD_BOSONS), alpha / 2):
+        return Finding(INCONCLUSIVE, undecided, ruled_out)
+    if not record.decide(feature_evidence(reference, MEAN_FIELD), _NAMING_LEVEL):
+        reason = (
+            "Good bosons do not fit, but the events could be distinguishable or mean-field light."
+        )
+        return Finding(INCONCLUSIVE, f"{reason} {undecided}", ruled_out)
+    reason = "The events fit distinguishable photons, and good bosons do not fit them."
+    return Finding(DISTINGUISHABLE, reason, ruled_out)

@@ -96,7 +96,7 @@ def emulate(
         f"{sized.photons} photons on {sized.modes} qubits, {chosen}: about {_duration(chosen.seconds)} a state."
     )
 
-    states = (
+    states: dict[str, Any] = (
         {"measured": measured}
         if device is None
         else {name: _state(device, name, sources) for name in sources}
@@ -158,7 +158,7 @@ def _source_names(device: "qbs.BosonSampler") -> list[str]:
     noise = device.noise
     if noise.gram is not None or 0 < noise.visibility < 1:
         return ["partially-distinguishable", "indistinguishable", "distinguishable", "uniform"]
-    return ["indistinguishable", "distinguishable"][:: 1 if noise.visibility else -1] + ["uniform"]
+    return [*("indistinguishable", "distinguishable")[:: 1 if noise.visibility else -1], "uniform"]
 
 
 def _state(device: "qbs.BosonSampler", name: str, sources: list[str]) -> "qbs.DickeState":

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +76,7 @@ def sample(
     if output:
         qbs.write_samples(output, samples)
     else:
-        write_csv(click.get_binary_stream("stdout"), samples)
+        write_csv(sys.stdout.buffer, samples)
     say(
         "; ".join(
             [

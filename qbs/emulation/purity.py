@@ -44,8 +44,8 @@ def swap_test(
         both.h(qubit)
     outcomes = run_circuit(both, shots, sampler=sampler, rng=rng).occupations
     singlets = (outcomes[:, part] & outcomes[:, qubits + part]).sum(axis=1)
-    even = binomial_estimate(np.count_nonzero(singlets % 2 == 0), shots)
-    return _entropy(*(2 * share - 1 for share in (even.value, even.low, even.high)), len(part))
+    even = binomial_estimate(int((singlets % 2 == 0).sum()), shots)
+    return _entropy(2 * even.value - 1, 2 * even.low - 1, 2 * even.high - 1, len(part))
 
 
 def randomised_measurements(

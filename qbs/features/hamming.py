@@ -41,7 +41,7 @@ class HammingNet:
 
     @cached_property
     def _groups(self) -> list["_Group"]:
-        weights = np.flatnonzero(np.bincount(self._weights))
+        weights = np.flatnonzero(np.bincount(self._weights)).tolist()
         return [_Group(self._strings, self._weights, w, self._nodes.modes) for w in weights]
 
     def _least_shared(self, group: "_Group", radius: int) -> Array:

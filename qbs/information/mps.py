@@ -1,6 +1,7 @@
 """The exact matrix product state of amplitudes on bitstrings of one weight."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def largest_bonds(outcomes: Outcomes) -> list[int]:
 
 def require_mps_fits(outcomes: Outcomes) -> None:
     bonds = largest_bonds(outcomes)
-    size = 16 * sum(left * right for left, right in zip(bonds, bonds[1:], strict=False))
+    size = 16 * sum(left * right for left, right in pairwise(bonds))
     require_memory(4 * size, "a matrix product state and its copies", "use fewer photons or modes")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from typing import Any, SupportsInt
 
 import numpy as np
 
@@ -36,15 +37,15 @@ class Table(ABC):
         """The characters of that column less "0", aligned to the right, and their lengths."""
         return None
 
-    def fail(self, row: int, problem: str) -> InputError:
+    def fail(self, row: SupportsInt, problem: str) -> InputError:
         return InputError(f"{self.place(int(row))}: {problem}")
 
 
 class ArrayTable(Table):
     """An array of shape (events, columns) or (events, 1, columns)."""
 
-    def __init__(self, values: object) -> None:
-        array = np.atleast_2d(numeric_array("events", values))  # type: ignore[arg-type]
+    def __init__(self, values: Any) -> None:
+        array = np.atleast_2d(numeric_array("events", values))
         array = array[:, 0] if array.ndim == 3 and array.shape[1] == 1 else array
         if array.ndim != 2 or not array.size:
             raise InputError(f"events need the shape (events, modes), not {array.shape}")
@@ -83,7 +84,11 @@ class TextTable(Table):
         self._text = np.frombuffer(self._bytes, np.uint8)
         most = kernels.count_rows(self._text)
         require_at_most(most, MAX_ROWS, "lines", "split the file")
-        starts, widths, marks = (np.empty(most, kind) for kind in (np.int64, np.int32, np.uint8))
+        starts, widths, marks = (
+            np.empty(most, np.int64),
+            np.empty(most, np.int32),
+            np.empty(most, np.uint8),
+        )
         flat = np.empty(len(self._text) // 2 + 1, np.int16)
         rows, filled = kernels.scan_rows(self._text, starts, widths, marks, flat)
         self._starts, self.widths, marks, flat = (
@@ -108,7 +113,7 @@ class TextTable(Table):
         self._fill_cells(flat)
         self._read_layout(marks, [title for title in titles if re.search(r"\w", title)])
 
-    def _line(self, row: int) -> str:
+    def _line(self, row: Any) -> str:
         start = self._starts[row]
         return re.split("[\n\x1e]", self._bytes[start : start + 100_000].decode(errors="replace"))[
             0
@@ -128,12 +133,7 @@ class TextTable(Table):
                     cell for cell in cells if re.fullmatch(r"-?\d[\d.OoIl]*|[01OoIl]{2,}", cell)
                 ]
                 harmless = len(cells) != self.widths[first] or 2 * len(numeric) < len(cells)
-                harmless |= (
-                    len(cells) > 3
-                    and numeric[:3] in (["0", "1", "2"], ["1", "2", "3"])
-                    and cells[-1] not in numeric
-                    and count_column_in(cells) is not None
-                )
+                harmless = harmless or count_column_in(cells) is not None
             else:
                 harmless = (
                     line in titles or re.match(r"\W*(grand )?(total|sum)\b", line, re.I) is not None

@@ -40,15 +40,13 @@ def fit_neural_state(samples: Samples, *, hidden: int = 128, rng: Seed = None) -
     held_out = random.multinomial(counts, [1 / _FOLDS] * _FOLDS).T
     seeds = random.spawn(_FOLDS)
 
-    def train(start: int, stop: int) -> Array:
+    def train(start: int, stop: int) -> list[Array]:
         folds = range(start, stop)
-        return sum(
-            _train(inputs, counts - held_out[i], held_out[i], hidden, seeds[i]) for i in folds
-        )
+        return [_train(inputs, counts - held_out[i], held_out[i], hidden, seeds[i]) for i in folds]
 
     with serial_blas():
         parts = map_chunks(train, _FOLDS, 1e9, "Training")
-    weights = np.sum(parts, axis=0, dtype=float)
+    weights = np.vstack(parts).sum(axis=0, dtype=float)
     return DickeState(Distribution.from_weights(outcomes, weights, outcomes.modes, tally.kept))
 
 

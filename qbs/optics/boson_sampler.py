@@ -110,7 +110,7 @@ class BosonSampler(Source):
     def _photon_numbers(self) -> range:
         noise = self._noise
         fewest = (1 if noise.threshold else self._photons) if self._network.is_lossless else 0
-        most = self._photons * (2 if noise.g2 else 1) + np.count_nonzero(self._dark)
+        most = self._photons * (2 if noise.g2 else 1) + int(np.count_nonzero(self._dark))
         return range(fewest, (min(most, self._modes) if noise.threshold else most) + 1)
 
     @property

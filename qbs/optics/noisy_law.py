@@ -47,7 +47,9 @@ def noisy_law(
     extra = noise.second_photon_chance * np.abs(columns.T) ** 2
     arriving = photons * (2 if noise.g2 else 1)
     most = arriving + modes if most is None else most
-    _require_listable(modes, arriving, np.count_nonzero(dark[watched]), most, noise, collision_free)
+    _require_listable(
+        modes, arriving, int(np.count_nonzero(dark[watched])), most, noise, collision_free
+    )
 
     # Colliding photons merge into fewer clicks, so click detectors need every outcome.
     highest = photons if noise.threshold else min(photons, most)
@@ -71,7 +73,7 @@ def _require_listable(
         kinds = Outcomes(0, modes, collision_free or noise.threshold)
         return sum(kinds.of(count).count for count in range(min(photons, most) + 1))
 
-    outcomes = min(up_to(arriving + int(dark)), up_to(arriving) * 2 ** int(dark))
+    outcomes = min(up_to(arriving + dark), up_to(arriving) * 2**dark)
     terms = outcomes * (modes + 1 if noise.g2 else 2)
     require_at_most(terms, _MAX_TERMS, "terms of an exact noisy law", _REMEDY)
 

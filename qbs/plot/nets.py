@@ -28,7 +28,11 @@ def hamming_net(
     lines = list(places[np.argwhere(np.triu(links))])
     ax.add_collection(LineCollection(lines, colors="0.6", linewidths=0.4, zorder=1))
     ax.scatter(
-        *places.T, s=4 + 2 * net.degrees(radius), color=COLOURS.get(source or ""), linewidths=0
+        places[:, 0],
+        places[:, 1],
+        s=4 + 2 * net.degrees(radius),
+        color=COLOURS.get(source or ""),
+        linewidths=0,
     )
     ax.set_axis_off()
     return ax

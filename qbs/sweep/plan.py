@@ -29,7 +29,7 @@ def run_sweep(
     """
     with naming("the plan" if isinstance(plan, Mapping) else plan):
         content = plan if isinstance(plan, Mapping) else _read(Path(plan))
-        task = TASKS[one_of("task", content.get("task"), TASKS)]
+        task = TASKS[one_of("task", content.get("task", ""), TASKS)]
         points = _points(content, task)
     return run_grid(task, points, store=store, scheduler=scheduler)
 
@@ -52,7 +52,7 @@ def _points(plan: Mapping[str, Any], task: Any) -> list[Row]:
     for name in ["photons", *(p.name for p in own if p.default is p.empty)]:
         if name not in grid:
             raise InputError(f"the [grid] needs {name}")
-    axes = {}
+    axes: dict[str, Any] = {}
     for name, values in grid.items():
         one_of(
             "a key of [grid]",

@@ -29,13 +29,14 @@ def bubble_test(
 
     def build(events: Array, _random: np.random.Generator) -> Assign:
         distinct, counts = np.unique(events, axis=0, return_counts=True)
-        free, found = np.ones(len(distinct), bool), []
+        free = np.ones(len(distinct), bool)
+        found: list[tuple[Array, int]] = []
         while free.any() and len(found) < bubbles - 1:
             centre = distinct[(counts * free).argmax()]
             distances = np.abs(distinct - centre).sum(axis=1)
             covered = np.bincount(distances, counts * free).cumsum()
             radius = np.searchsorted(covered, min(len(events) / (2 * bubbles), covered[-1]))
-            found.append((centre, radius))
+            found.append((centre, int(radius)))
             free &= distances > radius
 
         def assign(others: Array) -> Array:

@@ -2,44 +2,60 @@
 
 import numpy as np
 
+from ..core.arrays import Array
 from .evidence import DISTINGUISHABLE
 from .haar_reference import HaarReference, structure_index
 from .likelihood_ratio import GOOD_BOSONS
-from .pair_structure import PairStructure
 
 _FEWEST_MODES = 9
 # The simulated range of each summary is widened by this share on both sides.
-_MARGIN = 0.1
+_MARGIN = 0.15
 _SYMPTOMS = {
-    "pair_variance": ("the pair counts are too regular", "the pair counts vary too much"),
-    "pair_skewness": (
-        "some pairs of detectors avoid each other",
-        "a few pairs of detectors stand out",
-    ),
-    "locality": ("neighbouring detectors avoid each other", "neighbouring detectors fire together"),
-    "brightness_spread": ("the detectors are too evenly lit", "the detectors are too unevenly lit"),
     "brightness_order": (
         "bright and dark detectors alternate",
         "the light has not spread across the modes",
     ),
+    "brightness_spread": ("the detectors are too evenly lit", "the detectors are too unevenly lit"),
+    "locality": ("neighbouring detectors avoid each other", "neighbouring detectors fire together"),
 }
+# Weights of the standardised pair variance, skewness and triangles in a score of gathering.
+_GATHERING = np.array([1, 0.35, 0.5])
 
 
 def departure_from_haar(reference: HaarReference, interfering: bool) -> str | None:
     """Why the events cannot be taken for photons behind a Haar-random matrix, if they cannot.
 
-    Events that seem to interfere are held to the range of bosons, except for the strength of it.
+    Events that seem to interfere must also show photons gathering, since photons that a shallow mesh
+    keeps apart have strong correlations too.
     """
     photons, modes = reference.tested.photons or 0, reference.tested.modes
     if modes < max(_FEWEST_MODES, 2 * photons):
         return f"{modes} modes for {photons} photons are too few to check that on the events"
     classical, bosons = (reference.simulated(kind) for kind in (DISTINGUISHABLE, GOOD_BOSONS))
-    runs = bosons if interfering else np.vstack([classical, bosons])
-    lows, highs = runs.min(axis=0), runs.max(axis=0)
-    lows[structure_index("pair_variance")] = 0
-    margins = _MARGIN * (highs - lows)
-    for index, name in enumerate(PairStructure._fields):
-        value = reference.observed[index]
-        if not lows[index] - margins[index] <= value <= highs[index] + margins[index]:
-            return _SYMPTOMS[name][bool(value > highs[index])]
-    return None
+    runs, observed = np.vstack([classical, bosons]), reference.observed
+    for name, symptoms in _SYMPTOMS.items():
+        values, value = runs[:, structure_index(name)], observed[structure_index(name)]
+        margin = _MARGIN * np.ptp(values)
+        if not values.min() - margin <= value <= values.max() + margin:
+            return symptoms[bool(value > values.max())]
+
+    def gathering(features: Array) -> Array:
+        return features[..., :3] / (classical[:, :3].std(axis=0) + 1e-300) @ _GATHERING
+
+    least = gathering(runs).min() - _MARGIN * np.ptp(gathering(classical))
+    if interfering:
+        least = min(gathering(bosons).min(), np.quantile(gathering(classical), 0.99))
+    if gathering(observed) < least:
+        return "the photons avoid each other"
+    return "the events are unlike any simulated ones" if _is_outlier(reference, runs) else None
+
+
+def _is_outlier(reference: HaarReference, runs: Array) -> bool:
+    if not reference.has_real_bosons:
+        # Real bosons lie beyond their stand-in, though not by far.
+        index = structure_index("pair_variance")
+        return bool(reference.observed[index] > runs[:, index].max() + 2 * np.ptp(runs[:, index]))
+    scaled = (np.vstack([reference.observed, runs]) - runs.mean(axis=0)) / (runs.std(axis=0) + 1e-9)
+    precision = np.linalg.inv(np.cov(scaled[1:].T) + 1e-4 * np.eye(runs.shape[1]))
+    distances = (scaled @ precision * scaled).sum(axis=1)
+    return bool(distances[0] > 1.3 * distances[1:].max())

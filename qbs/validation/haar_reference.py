@@ -20,19 +20,22 @@ from ..optics.imitations import MeanFieldSampler
 from ..optics.interferometers import haar_matrix
 from ..optics.noise import Noise
 from ..optics.source import Source
-from .evidence import DISTINGUISHABLE, UNIFORM, Evidence, NotApplicableError
+from .evidence import DISTINGUISHABLE, MEAN_FIELD, UNIFORM, Evidence, NotApplicableError
 from .likelihood_ratio import GOOD_BOSONS, GOOD_VISIBILITY
 from .pair_structure import PairStructure, pair_structure
 
 HAAR_MODEL = "a Haar-random interferometer; detector efficiencies within ±25%"
 MAX_REFERENCE_PHOTONS = 32
 MAX_REFERENCE_EVENTS = 2**15
+# Runs of distinguishable photons that shape a statistic, and so cannot also calibrate it.
+FITTING_RUNS = 300
 _VERSION = 1
 _FEWEST_EVENTS = 16
 _NET_EVENTS = 1024
 _EFFICIENCY_SPREAD = 0.25
 _MAX_RUNS = 20_000
-# Past this, simulating bosons is slow, and mean-field light stands in: it has their pair correlators.
+# Past this, simulating bosons is slow. Mean-field light stands in: its pair correlations are those
+# of bosons of a visibility near 0.8.
 _MAX_SIMULATED_BOSONS = 9
 
 
@@ -86,10 +89,18 @@ class HaarReference:
         """The ``PairStructure`` of the events, followed by the paper's features."""
         return _features(self.tested, self.radii)
 
+    @property
+    def has_real_bosons(self) -> bool:
+        """Whether the runs of good bosons are that, and not mean-field light standing in."""
+        return self._size.photons <= _MAX_SIMULATED_BOSONS
+
     def simulated(self, kind: str) -> Array:
-        """The same for each run of uniform light, distinguishable photons or good bosons."""
+        """The same for each run of an imitation, or of good bosons."""
+        kind = MEAN_FIELD if kind == GOOD_BOSONS and not self.has_real_bosons else kind
         return _simulated(
-            self._size, kind, self.runs if kind == DISTINGUISHABLE else self.runs // 2
+            self._size,
+            kind,
+            self.runs + FITTING_RUNS if kind == DISTINGUISHABLE else self.runs // 2,
         )
 
     def test(
@@ -133,7 +144,7 @@ def _simulated(size: _Size, kind: str, runs: int) -> Array:
 
     with serial_blas():
         chunks = map_chunks(work, runs, 4e6, f"Simulating {kind}, once for this size")
-    features = np.concatenate(chunks)
+    features = np.array([run for chunk in chunks for run in chunk])
     # A cache that cannot be written only costs time.
     with suppress(OSError), replacing(path) as draft:
         np.save(draft, features)
@@ -146,8 +157,8 @@ def _run(size: _Size, kind: str, random: np.random.Generator) -> Samples:
     spread = _EFFICIENCY_SPREAD * (kind == UNIFORM or random.random() < 0.5)
     efficiencies = 1 + spread * random.uniform(-1, 1, (modes, 1))
 
-    def draw(source: Source, events: int = size.events) -> Samples:
-        return source.sample(events, collision_free=True, unique=size.unique, rng=random)
+    def draw(source: Source) -> Samples:
+        return source.sample(size.events, collision_free=True, unique=size.unique, rng=random)
 
     if kind == UNIFORM:
         beam = np.sqrt(efficiencies / efficiencies.sum())
@@ -158,12 +169,7 @@ def _run(size: _Size, kind: str, random: np.random.Generator) -> Samples:
         np.sqrt(efficiencies) * haar_matrix(modes, inputs=photons, rng=random), False
     )
     columns, inputs = left @ right, range(photons)
+    if kind == MEAN_FIELD:
+        return draw(MeanFieldSampler(columns, inputs))
     visibility = random.uniform(GOOD_VISIBILITY, 1) if kind == GOOD_BOSONS else 0
-    if photons <= _MAX_SIMULATED_BOSONS or not visibility:
-        return draw(BosonSampler(columns, inputs, Noise(visibility)))
-    waves = round(visibility * size.events)
-    parts = [
-        draw(MeanFieldSampler(columns, inputs), waves),
-        draw(BosonSampler(columns, inputs, Noise(0)), size.events - waves),
-    ]
-    return Samples.concatenate(parts).subsample(size.events, rng=random)
+    return draw(BosonSampler(columns, inputs, Noise(visibility)))

@@ -8,6 +8,7 @@ from ..core.arrays import Array
 from ..core.errors import one_of
 from ..core.samples import Samples
 from ..core.seeds import Seed
+from ..features.correlators import mean_occupations
 from ..optics.boson_sampler import BosonSampler
 from .comparison import Comparison
 from .evidence import DISTINGUISHABLE, IMITATIONS, MEAN_FIELD, UNIFORM, Evidence, NotApplicableError
@@ -20,6 +21,9 @@ _VISIBILITIES = (1.0, 0.9, GOOD_VISIBILITY, 0.55, 0.3)
 # One pair of events multiplies the evidence by no less and no more than these.
 _LEAST_FACTOR, _MOST_FACTOR = 0.03, 8.0
 _ASSUMPTIONS = "independent events; holds for any detector efficiencies and for post-selection"
+# Efficiencies spread evenly over ±25%.
+_EFFICIENCY_VARIANCE = 0.25**2 / 3
+_MOST_BRIGHTNESS = 20.0
 _CURVE_POINTS = 200
 
 
@@ -51,6 +55,7 @@ class Contest:
             self.laws[MEAN_FIELD] = swaps.mean_field_law()[:, 0]
         shares = swaps.shares(np.column_stack(list(self.laws.values())))
         self._shares = dict(zip(self.laws, shares.T, strict=True))
+        self._brightness = 0.0 if swaps.is_deduplicated else _brightness_evidence(swaps.comparison)
 
     def test(self, against: str) -> Evidence:
         if against not in self.laws:
@@ -58,24 +63,30 @@ class Contest:
         rivals = [name for name in self.laws if name != against]
         # Ideal photons, the first rival, get half the weight.
         priors = np.array([0.5] + [0.5 / (len(rivals) - 1)] * (len(rivals) - 1))
-        courses = [self._log_factors(rival, against).cumsum() for rival in rivals]
+        courses = [self._course(rival, against) for rival in rivals]
         return self._evidence(against, np.logaddexp.reduce(np.log(priors)[:, None] + courses))
 
     def test_good_bosons(self, rival: str) -> Evidence:
         """Whether an imitation explains the events better than any photons of good visibility."""
         good = [visibility for visibility in _VISIBILITIES if visibility >= GOOD_VISIBILITY]
-        courses = [self._log_factors(rival, visibility).cumsum() for visibility in good]
+        courses = [self._course(rival, visibility) for visibility in good]
         return self._evidence(GOOD_BOSONS, np.min(courses, axis=0) - math.log(len(IMITATIONS)))
 
     def score(self, name: float | str) -> float:
-        """The log evidence for a law over uniform noise."""
-        return float(self._log_factors(name, UNIFORM).sum())
+        """The log evidence for a law over uniform noise, from the pairs alone."""
+        return float(_log_factors(self._shares[name], self._shares[UNIFORM]).sum())
 
     @property
     def best(self) -> float | str:
         """The visibility or imitation that fits best."""
         floor = _LEAST_FACTOR * self._shares[UNIFORM]
-        return max(self.laws, key=lambda name: np.log(self._shares[name] + floor).sum())
+        fits = {name: np.log(shares + floor).sum() for name, shares in self._shares.items()}
+        fits[UNIFORM] -= self._brightness
+        return max(fits, key=fits.__getitem__)
+
+    def lead(self, rival: str, against: str) -> float:
+        """The log evidence for one law over another."""
+        return float(self._course(rival, against)[-1])
 
     def events_needed(self, alpha: float) -> float:
         """About how many events from ideal photons would rule out every imitation."""
@@ -87,8 +98,10 @@ class Contest:
         ]
         return 5 * math.log(2 / alpha) / min(gains) if min(gains) > 1e-9 else math.inf
 
-    def _log_factors(self, rival: float | str, against: float | str) -> Array:
-        return _log_factors(self._shares[rival], self._shares[against])
+    def _course(self, rival: float | str, against: float | str) -> Array:
+        course = _log_factors(self._shares[rival], self._shares[against]).cumsum()
+        brightness = self._brightness * ((against == UNIFORM) - (rival == UNIFORM))
+        return course + brightness * np.arange(1, len(course) + 1) / len(course)
 
     def _evidence(self, against: str, course: Array) -> Evidence:
         points = np.linspace(0, len(course) - 1, min(len(course), _CURVE_POINTS)).astype(int)
@@ -103,3 +116,31 @@ def _log_factors(rival: Array, against: Array) -> Array:
     # What is impossible under both laws counts for neither.
     ratios = (rival + 1e-20) / (against + 1e-20)
     return np.log(np.minimum(_LEAST_FACTOR + (1 - _LEAST_FACTOR) * ratios, _MOST_FACTOR))
+
+
+def _brightness_evidence(comparison: Comparison) -> float:
+    """The log evidence for light over uniform noise from single detectors, which pairs do not see.
+
+    It rests on the slope of their counts against the matrix's prediction. What the prediction leaves
+    unexplained counts as noise, so unknown efficiencies weaken this evidence but do not bias it.
+    """
+    device = comparison.device
+    predicted = (np.abs(device.matrix[:, list(device.inputs)]) ** 2).sum(axis=1)
+    if device.matrix.shape[1] == device.modes:
+        # Losses at the outputs would dim uniform noise too.
+        predicted /= np.maximum((np.abs(device.matrix) ** 2).sum(axis=1), 1e-300)
+    observed, simulated = map(
+        mean_occupations, (comparison.samples, comparison.simulated(DISTINGUISHABLE))
+    )
+    shot_noise = 1 / (observed.mean() * len(comparison.samples))
+    predicted, observed, simulated = (v / v.mean() - 1 for v in (predicted, observed, simulated))
+    power = predicted @ predicted
+    if power < 1e-9 or device.modes < 4:
+        return 0.0
+    # Selection flattens the counts of bosons more than those of distinguishable photons.
+    slope, expected = observed @ predicted / power, max(0.8 * simulated @ predicted / power, 0)
+    scatter = ((observed - slope * predicted) ** 2).sum() / (device.modes - 2)
+    variance = max(scatter, shot_noise + _EFFICIENCY_VARIANCE) / power
+    return float(
+        np.clip(expected * (slope - expected / 2) / variance, -_MOST_BRIGHTNESS, _MOST_BRIGHTNESS)
+    )

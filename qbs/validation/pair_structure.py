@@ -16,7 +16,9 @@ class PairStructure(NamedTuple):
 
     Attributes:
         pair_variance: The mean squared residual of the pair counts, in units of shot noise.
-        pair_skewness: The skewness of the relative residuals. Interference makes it positive.
+        pair_skewness: Their third moment, less that of shot noise.
+        triangles: The mean product of the residuals around three modes. Interference gathers photons,
+            which makes both of these positive; a shallow mesh keeps them apart, and makes them negative.
         locality: The mean residual of neighbouring modes, in standard errors.
         brightness_spread: The deviation of the detectors' counts over their mean.
         brightness_order: The correlation between the counts of neighbouring detectors.
@@ -24,6 +26,7 @@ class PairStructure(NamedTuple):
 
     pair_variance: float
     pair_skewness: float
+    triangles: float
     locality: float
     brightness_spread: float
     brightness_order: float
@@ -40,14 +43,17 @@ def pair_structure(samples: Samples) -> PairStructure:
     excess = upper[first, second] - expected
     residuals = excess / np.sqrt(expected + 0.5)
     variance = max(float((residuals**2).mean()), 1e-300)
-    # Poisson noise has a skewness of its own, which is taken out.
-    third = (residuals**3 - expected / (expected + 0.5) ** 1.5).mean()
+    skewness = (residuals**3 - expected / (expected + 0.5) ** 1.5).mean()
+    table = np.zeros_like(upper)
+    table[first, second] = residuals
+    triangles = (table @ table * table).sum() / samples.modes**2.5
     near = residuals[second - first <= 2]
     brightness = singles / singles.mean() - 1
     power = max(float((brightness**2).mean()), 1e-300)
     return PairStructure(
         variance,
-        float(third / max(variance, 1e-6) ** 1.5),
+        float(skewness),
+        float(triangles),
         float(near.sum() / math.sqrt(len(near) * variance)),
         math.sqrt(power),
         float((brightness[1:] * brightness[:-1]).mean() / power),

@@ -6,7 +6,6 @@ from ..core.seeds import Seed
 from .evidence import DISTINGUISHABLE, UNIFORM, Evidence
 from .haar_reference import HAAR_MODEL, HaarReference, structure_index
 from .hamming import UNIFORM_MODEL
-from .likelihood_ratio import GOOD_BOSONS
 
 
 def pair_variance_test(
@@ -22,7 +21,4 @@ def pair_variance_test(
 
 def pair_variance_evidence(reference: HaarReference, against: str) -> Evidence:
     assumptions = UNIFORM_MODEL if against == UNIFORM else HAAR_MODEL
-    sign = -1 if against == GOOD_BOSONS else 1
-    return reference.test(
-        "pair variance", against, structure_index("pair_variance"), assumptions, sign
-    )
+    return reference.test("pair variance", against, structure_index("pair_variance"), assumptions)

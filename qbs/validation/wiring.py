@@ -46,7 +46,8 @@ def find_miswiring(comparison: Comparison) -> str | None:
     by_events, by_detectors = {}, {}
     for advice, matrix, inputs, surprise in _variants(device, counts):
         remaining = excess(matrix, inputs) + surprise
-        if before < 2 * _MARGIN or remaining < given:
+        # Among few modes, selection distorts the counts too much to pick the candidates by them.
+        if remaining < given / 2 or (device.modes <= 20 and before < 2 * _MARGIN):
             by_events[advice] = likelihood(matrix, inputs) - surprise
             if remaining + _MARGIN < given and remaining < given / (10 if surprise else 3):
                 by_detectors[advice] = remaining
