@@ -44,7 +44,7 @@ def departure_from_haar(reference: HaarReference, interfering: bool) -> str | No
 
     least = gathering(runs).min() - _MARGIN * np.ptp(gathering(classical))
     if interfering:
-        least = min(gathering(bosons).min(), np.quantile(gathering(classical), 0.99))
+        least = min(np.quantile(gathering(bosons), 0.02), np.quantile(gathering(classical), 0.99))
     if gathering(observed) < least:
         return "the photons avoid each other"
     return "the events are unlike any simulated ones" if _is_outlier(reference, runs) else None

@@ -1,0 +1,1 @@
+"""qbs beside its peers. `python -m benchmarks` runs the comparison."""

@@ -1,0 +1,117 @@
+"""Hamming nets, files, certificates and training sets."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import qbs
+
+from .harness import Case
+from .optics import Work, perceval_samples
+
+# Removed when the measuring process ends.
+_FOLDER = tempfile.TemporaryDirectory()
+
+
+def _strings(photons: int, modes: int, events: int) -> qbs.Samples:
+    return qbs.UniformSampler(photons, modes).sample(
+        events, collision_free=True, unique=True, rng=1
+    )
+
+
+def our_degrees(photons: int, modes: int, events: int) -> Work:
+    samples = _strings(photons, modes, events)
+
+    def work() -> object:
+        net = qbs.HammingNet(samples)
+        return [net.degrees(radius) for radius in range(2, 2 * photons + 1, 2)]
+
+    return work
+
+
+def faiss_degrees(photons: int, modes: int, events: int) -> Work:
+    import faiss
+
+    bits = _strings(photons, modes, events).occupations.astype(np.uint8)
+    # faiss has fast paths for codes of 64 bits and its doubles.
+    width = max(64, 1 << (modes - 1).bit_length())
+    codes = np.packbits(np.pad(bits, ((0, 0), (0, width - modes))), axis=1)
+
+    def work() -> object:
+        index = faiss.IndexBinaryFlat(width)
+        index.add(codes)
+        return np.diff(index.range_search(codes, 5)[0]) - 1
+
+    return work
+
+
+def degrees(photons: int, modes: int, events: int, target: float) -> Case:
+    job = photons, modes, events
+    name = f"degrees at all radii, {events:,} events at ({photons}, {modes})"
+    return Case(
+        name,
+        partial(our_degrees, *job),
+        {"faiss, one radius": partial(faiss_degrees, *job)},
+        target,
+    )
+
+
+def _event_file(events: int) -> tuple[Path, qbs.BosonSampler]:
+    device, path = qbs.BosonSampler.haar(7, 49, rng=1), Path(_FOLDER.name) / "events.csv"
+    qbs.write_samples(path, device.sample(events, rng=1))
+    return path, device
+
+
+def our_reading(events: int) -> Work:
+    return partial(qbs.read_samples, _event_file(events)[0])
+
+
+def numpy_reading(events: int) -> Work:
+    return partial(np.loadtxt, _event_file(events)[0], delimiter=",", dtype=np.int8)
+
+
+def reading(events: int) -> Case:
+    peers = {"numpy.loadtxt": partial(numpy_reading, events)}
+    return Case(
+        f"reading {events:,} rows of CSV at (7, 49)", partial(our_reading, events), peers, 1
+    )
+
+
+def certifying(events: int, known: bool) -> Work:
+    path, device = _event_file(events)
+    return lambda: qbs.certify(qbs.read_samples(path), device=device if known else None, rng=1)
+
+
+def training_data() -> Work:
+    qbs.simulate_training_set(7, 49, 1024, matrices=1, sets=1)
+    return partial(qbs.simulate_training_set, 7, 49, 1024, matrices=100, sets=100, rng=1)
+
+
+CASES = [
+    degrees(7, 49, 16_384, 5),
+    degrees(20, 400, 16_384, 5),
+    degrees(7, 49, 1024, 1),
+    reading(1_000_000),
+    reading(1000),
+]
+SCALING = [
+    Case(
+        f"reading and certifying {events:,} events, with{'' if known else 'out'} the matrix",
+        partial(certifying, events, known),
+    )
+    for known in (True, False)
+    for events in (10**6, 10**7)
+]
+# 10,000 sets of 1,024 bosons take this many raw shots, at the Haar mean of the collision-free share.
+_RAW_SHOTS = 10_000 * 1024 / 0.4234
+LARGE = [
+    Case(
+        "the paper's 20,000 sets at (7, 49), with features",
+        training_data,
+        {"Perceval, raw bosons only": partial(perceval_samples, 49, list(range(7)), 500_000)},
+        target=2,
+        peer_share=500_000 / _RAW_SHOTS,
+    )
+]

@@ -1,0 +1,178 @@
+import json
+
+import numpy as np
+import pytest
+
+import qbs
+from tests.validation.test_tests import light
+
+ALL = {"uniform", "distinguishable", "mean-field"}
+DEVICE = qbs.BosonSampler.haar(4, 16, rng=3)
+
+
+def verdict(samples, device=DEVICE):
+    return qbs.certify(samples, device=device, supporting=False, rng=0)
+
+
+@pytest.mark.parametrize("kind", ["indistinguishable", *sorted(ALL)])
+@pytest.mark.parametrize("collision_free", [False, True])
+def test_each_source_is_named_with_the_matrix(kind, collision_free):
+    samples = light(kind, DEVICE).sample(3000, collision_free=collision_free, rng=1)
+    certificate = qbs.certify(samples, device=DEVICE, rng=0)
+    assert certificate.verdict == kind
+    assert certificate.ruled_out == ALL - {kind}
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("indistinguishable", "interference"),
+        ("distinguishable", "distinguishable"),
+        ("uniform", "uniform"),
+    ],
+)
+def test_verdicts_without_the_matrix(kind, expected):
+    assert (
+        qbs.certify(light(kind, DEVICE).sample(4096, collision_free=True, rng=1), rng=0).verdict
+        == expected
+    )
+
+
+def test_a_noisy_device():
+    noise = qbs.Noise(
+        visibility=0.6, transmission=0.7, efficiency=np.linspace(0.6, 1, 16), threshold=True
+    )
+    certificate = verdict(DEVICE.with_noise(noise).sample(100_000, rng=0))
+    assert certificate.verdict == "partially-distinguishable"
+    assert certificate.visibility.low < 0.6 < certificate.visibility.high
+    assert certificate.meets("interference")
+    assert not certificate.meets("indistinguishable")
+
+
+def test_64_events_of_7_photons_suffice():
+    devices = [qbs.BosonSampler.haar(7, 49, rng=seed) for seed in range(20)]
+    assert all(
+        verdict(d.sample(64, collision_free=True, rng=0), d).ruled_out == ALL for d in devices
+    )
+
+
+def test_12_photons_interfere_though_waves_are_not_excluded():
+    device = qbs.BosonSampler.haar(12, 60, rng=0)
+    assert verdict(device.sample(200, rng=0), device).verdict == "interference"
+    assert (
+        verdict(device.with_visibility(0).sample(200, rng=0), device).verdict == "distinguishable"
+    )
+
+
+def test_unequal_detectors_do_not_fake_interference_in_a_shallow_mesh():
+    for seed in range(10):
+        device = qbs.BosonSampler(qbs.mesh_matrix(9, 3, rng=seed), range(3))
+        noise = qbs.Noise(visibility=0, efficiency=np.random.default_rng(seed).uniform(0.5, 1, 9))
+        assert (
+            "distinguishable"
+            not in verdict(device.with_noise(noise).sample(50_000, rng=0), device).ruled_out
+        )
+
+
+def test_a_shallow_mesh_gets_no_verdict_without_its_matrix():
+    for seed in range(10):
+        device = qbs.BosonSampler(qbs.mesh_matrix(16, 4, rng=seed), [0, 4, 8, 12], qbs.Noise(0))
+        certificate = verdict(device.sample(4096, collision_free=True, rng=0), None)
+        assert (certificate.verdict, certificate.ruled_out) == ("inconclusive", {"uniform"})
+        assert "Haar" in certificate.reason
+
+
+@pytest.mark.parametrize(
+    ("matrix", "inputs", "advice"),
+    [
+        (DEVICE.matrix.T, range(4), "transposed"),
+        (DEVICE.matrix[::-1], range(4), "reversed"),
+        (DEVICE.matrix, range(1, 5), "inputs 0,1,2,3"),
+    ],
+)
+def test_mistakes_in_the_description_are_named(matrix, inputs, advice):
+    certificate = verdict(DEVICE.sample(3000, rng=0), qbs.BosonSampler(matrix, inputs))
+    assert (certificate.verdict, certificate.ruled_out) == ("inconclusive", set())
+    assert advice in certificate.reason
+
+
+def test_an_unrelated_matrix_gives_no_verdict():
+    certificate = verdict(DEVICE.sample(3000, rng=0), qbs.BosonSampler.haar(4, 16, rng=99))
+    assert certificate.verdict == "inconclusive"
+    assert certificate.ruled_out <= {"uniform"}
+
+
+@pytest.mark.parametrize("kind", ["indistinguishable", "distinguishable"])
+def test_impossible_events_do_not_decide(kind):
+    device = qbs.BosonSampler(np.pad(qbs.fourier_matrix(9), (0, 1)), [0, 3, 6])
+    strays = qbs.Samples([[1, 1, 1, 1] + [0] * 6, [1, 1] + [0] * 7 + [1], [2, 1] + [0] * 8])
+    samples = qbs.Samples.concatenate(
+        [light(kind, device).sample(2000, collision_free=True, rng=0), strays]
+    )
+    assert verdict(samples, device).verdict == kind
+
+
+@pytest.mark.parametrize("device", [DEVICE, None])
+@pytest.mark.parametrize("events", [1, 6])
+def test_too_few_events_say_how_many_would_do(events, device):
+    certificate = qbs.certify(
+        DEVICE.sample(events, collision_free=True, rng=0), device=device, rng=0
+    )
+    assert certificate.verdict == "inconclusive"
+    assert "would do" in certificate.reason
+
+
+def test_odd_data_get_a_certificate_and_no_crash():
+    splitter = qbs.BosonSampler(qbs.sylvester_matrix(2), [0, 1])
+    assert (
+        qbs.certify(splitter.sample(500, rng=0), device=splitter, rng=0).verdict
+        == "indistinguishable"
+    )
+    wire = qbs.BosonSampler(np.eye(10), [0, 1])
+    for samples in (
+        wire.sample(500),
+        qbs.Samples(np.zeros((50, 10))),
+        qbs.Samples(np.eye(10)),
+        qbs.Samples(np.full((50, 10), 3)),
+    ):
+        for device in (wire, None):
+            certificate = qbs.certify(samples, device=device, rng=0)
+            assert certificate.verdict == "inconclusive"
+            assert json.loads(certificate.to_json())["reason"]
+
+
+def test_the_seed_in_the_json_repeats_it_even_for_huge_counts():
+    law = DEVICE.distribution()
+    samples = qbs.Samples(law.occupations, np.rint(law.probabilities * 1e12))
+    first = qbs.certify(
+        samples, device=DEVICE, trusted=DEVICE.sample(500, rng=0), rng=np.random.default_rng(0)
+    )
+    content = json.loads(first.to_json())
+    assert (content["version"], content["verdict"]) == (1, "indistinguishable")
+    assert {"bubble clustering", "entanglement", "goodness of fit"} <= {
+        test.name for test in first.evidence
+    }
+    again = qbs.certify(
+        samples, device=DEVICE, trusted=DEVICE.sample(500, rng=0), rng=content["seed"]
+    )
+    assert again.to_json() == first.to_json()
+    assert verdict(samples[1:]).input_hash != first.input_hash
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_belenos(outside_data, index):
+    device = qbs.BosonSampler(qbs.read_matrix(outside_data / f"belenos/matrix_{index}.npy"), [0, 1])
+    assert (
+        verdict(qbs.read_samples(outside_data / f"belenos/counts_{index}.json"), device).ruled_out
+        == ALL
+    )
+
+
+def test_other_outside_files(outside_data):
+    for name, expected in {"bosons": "interference", "distinguishable": "distinguishable"}.items():
+        assert (
+            verdict(qbs.read_samples(outside_data / f"neville/n7_m49_{name}.txt"), None).verdict
+            == expected
+        )
+    for path in (outside_data / "loop_sampler").glob("*.csv"):
+        assert verdict(qbs.read_samples(path), None).verdict == "inconclusive"
