@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import math
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from ..core.limits import require_at_most
 
 MAX_FILE_BYTES = 2**31
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|VALUE!|REF!|NAME\?|NUM!|NULL!|WERT!|NV\b)")
 
 
 @contextmanager
@@ -55,6 +57,17 @@ def _require_unzipped_size(path: Path, limit: int) -> None:
 
 def read_text(path: Path, key: str | None = None, limit: int = MAX_FILE_BYTES) -> str:
     """The text of a plain or gzipped file, or a sheet as CSV, with "\\n" ending each line."""
+    text = _decoded(path, key, limit)
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # These would pass for comments.
+    if found := _SPREADSHEET_ERROR.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(f"line {line}: {found[0]} is a spreadsheet's error; correct that cell")
+    return text.replace("```", "# ")
+
+
+def _decoded(path: Path, key: str | None, limit: int) -> str:
     with _opening(path):
         require_size(path.stat().st_size, limit)
         if path.suffix.lower() == ".xlsx":
@@ -72,10 +85,7 @@ def read_text(path: Path, key: str | None = None, limit: int = MAX_FILE_BYTES) -
     ).best()
     if match is None:
         raise InputError("is not text; save it as CSV, or give it the suffix of its format")
-    text = str(match)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text
+    return str(match)
 
 
 def _sheet_as_text(path: Path, key: str | None, limit: int) -> str:

@@ -36,6 +36,12 @@ def count_column_in(names: list[str]) -> str | None:
     return {0: "first", len(names) - 1: "last"}.get(counted[0])
 
 
+def column_numbers(names: list[str]) -> list[int] | None:
+    """The numbers in names such as d0, d1, d2, if every name but that of the counts has one."""
+    found = [re.fullmatch(r"\D+(\d{1,5})\W*", name) for name in names if not _COUNT.fullmatch(name)]
+    return [int(match[1]) for match in found if match] if len(found) > 1 and all(found) else None
+
+
 def without_bookkeeping(text: str) -> str:
     """Drop the columns that a header names as row numbers, times, notes or derived shares."""
     head = text[:200_000].split("\n")[:_HEAD_LINES]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, numeric_array
+from .headers import column_numbers
 
 _COMMENT = re.compile(r"(#|%|//).*|\(\*.*?\*\)")
 _WRAPPERS = re.compile(
@@ -22,19 +23,30 @@ def parse_matrix(text: str) -> Array:
         return _from_json(text)
     text = text.translate({0x2212: "-", 0x2013: "-", 0xA0: " ", 0xFEFF: None}).replace("*^", "e")
     text = _WRAPPERS.sub("", _COMMENT.sub("", text))
+    if found := re.search(r"(?<![^\s,;\"])\(\d*\.\d+\)", text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(
+            f"line {line}: {found[0]} may be a negative number; write it with its sign"
+        )
     rows = [(number, _cells(line)) for number, line in _lines(text)]
     rows = [(number, cells) for number, cells in rows if any(cells)]
     # Titles and headers are the leading rows that are not mostly numbers.
+    header: list[str] = []
     while rows and not _is_data(rows[0][1], rows[-1][1]):
-        rows.pop(0)
+        header = [cell for cell in rows.pop(0)[1] if cell]
     if not rows:
         raise InputError("holds no matrix: no line is a row of numbers")
     width = max(len(cells) for _, cells in rows)
     used = [c for c in range(width) if any(c < len(cells) and cells[c] for _, cells in rows)]
-    if len(used) > 1 and all(
-        _is_label(cells[used[0]]) for _, cells in rows if len(cells) > used[0]
-    ):
-        used.pop(0)
+    for edge in (0, -1):
+        filled = [cells[used[edge]] for _, cells in rows if any(cells[used[edge] :][:1])]
+        if len(used) > 1 and all(map(_is_label, filled)):
+            used.pop(edge)
+    numbers = column_numbers(header) or []
+    if numbers != sorted(numbers) or len(numbers) > len(used) + (width > len(used) and used[0] > 0):
+        raise InputError(
+            f"the header {', '.join(header)[:60]!r} is out of order, or names an empty column; correct it"
+        )
     matrix = np.array([_numbers(number, cells, used) for number, cells in rows])
     return _without_numbering(matrix)
 

@@ -120,6 +120,12 @@ def _read(
         else:
             _require_equal(table, table.widths, "numbers")
             body = _whole_cells(table, layout.count_column, MAX_PHOTONS)
+            numbers = table.mode_numbers or []
+            if len(set(numbers)) == body.shape[1] == len(numbers) and numbers != sorted(numbers):
+                body = body[:, np.argsort(numbers)]
+                assumptions.append(
+                    "the columns were put in the order of the numbers in their names"
+                )
         if modes not in (None, body.shape[1]):
             raise table.fail(
                 0, f"read as {layout}, the events have {body.shape[1]} modes, not {modes}"

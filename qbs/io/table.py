@@ -11,19 +11,20 @@ from .._kernels.text import ABSENT, FRACTIONAL, LARGE
 from ..core.arrays import Array
 from ..core.errors import InputError, numeric_array
 from ..core.limits import MAX_MODES, MAX_ROWS, require_at_most, require_memory
-from .headers import count_column_in, split_cells
+from .headers import column_numbers, count_column_in, split_cells
 
 
 class Table(ABC):
     """``cells`` has a row of small whole numbers for each row; see the kernel for other values.
 
-    ``count_column`` ("first" or "last") and ``form`` are set where the file itself says so.
+    ``count_column``, ``form`` and the columns' ``mode_numbers`` are set where the file says so.
     """
 
     cells: Array
     widths: Array
     count_column: str | None = None
     form: str | None = None
+    mode_numbers: list[int] | None = None
 
     @abstractmethod
     def place(self, row: int) -> str:
@@ -140,7 +141,7 @@ class TextTable(Table):
                 )
             if not harmless:
                 found = re.search(
-                    r"[^\s,;()\[\]\"']*[^\d\s,;:=()\[\]{}<>|\"'.][^\s,;()\[\]\"']*", line
+                    r"[^\s,;()\[\]\"']*[^0-9\s,;:=()\[\]{}<>|\"'.][^\s,;()\[\]\"']*", line
                 )
                 value = _shorten(found[0] if found else line)
                 raise self.fail(
@@ -156,6 +157,9 @@ class TextTable(Table):
         if len(flat) == rows * width:
             self.cells = flat.reshape(rows, width)
         else:
+            indented = np.isin(self._text[self._starts], list(b",;"))
+            if indented.any() and not indented.all():
+                raise self.fail(indented.argmax(), "the first cell is empty; fill it in")
             require_memory(3 * rows * width, "the table", "check for one very long line")
             self.cells = np.full((rows, width), ABSENT, np.int16)
             self.cells[np.arange(width) < self.widths[:, None]] = flat
@@ -173,6 +177,11 @@ class TextTable(Table):
             )
         self.count_column = {kernels.FIRST_APART: "first", kernels.LAST_APART: "last"}.get(usual)
         names = [name for name in split_cells(titles[-1].lstrip("# ")) if name] if titles else []
+        self.mode_numbers = column_numbers(names)
+        if len(names) > self.cells.shape[1] and (self.mode_numbers or count_column_in(names)):
+            raise self.fail(
+                0, f"the header names {len(names)} columns; fill in or remove the empty one"
+            )
         if len(names) in (2, self.cells.shape[1]):
             self.count_column = self.count_column or count_column_in(names)
         if names[:1] == ["n_0"] and len(names) == self.cells.shape[1]:

@@ -20,6 +20,7 @@ from .evidence import MEAN_FIELD, UNIFORM, Evidence, NotApplicableError
 INDISTINGUISHABLE = "indistinguishable"
 EXACT_MODEL = "independent events; the matrix, with its losses, is exact"
 _SIMULATED_EVENTS = 2000
+_CHEAP_PHOTONS = 5
 _SCORED_EVENTS = 20_000
 _RESAMPLED_UP_TO = 100
 
@@ -79,9 +80,10 @@ class Comparison:
     def simulated(self, kind: str) -> Samples:
         """Events from light of one kind, selected like the data."""
         if kind not in self._simulated:
+            count = _SIMULATED_EVENTS * (5 if self.photons <= _CHEAP_PHOTONS else 1)
             try:
                 events = self.source(kind).sample(
-                    _SIMULATED_EVENTS,
+                    count,
                     collision_free=self.collision_free,
                     photons=self.photons,
                     rng=self.random,

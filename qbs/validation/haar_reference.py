@@ -14,7 +14,8 @@ from ..core.samples import Samples
 from ..core.seeds import Seed, generator
 from ..core.statistics import monte_carlo_p_value
 from ..core.threads import map_chunks, serial_blas
-from ..features.summary import default_radii, paper_features
+from ..features.correlators import correlator_features
+from ..features.summary import default_radii, hamming_features
 from ..optics.boson_sampler import BosonSampler
 from ..optics.imitations import MeanFieldSampler
 from ..optics.interferometers import haar_matrix
@@ -86,7 +87,7 @@ class HaarReference:
 
     @cached_property
     def observed(self) -> Array:
-        """The ``PairStructure`` of the events, followed by the paper's features."""
+        """The ``PairStructure`` of the events, then the paper's features and the net's size."""
         return _features(self.tested, self.radii)
 
     @property
@@ -127,7 +128,12 @@ def structure_index(name: str) -> int:
 
 
 def _features(samples: Samples, radii: tuple[int, ...]) -> Array:
-    return np.concatenate([pair_structure(samples), paper_features(samples[:_NET_EVENTS], radii)])
+    nodes = samples[:_NET_EVENTS].unique()
+    # Repeats change the number of nodes, so degrees count as a share of it.
+    degrees = hamming_features(nodes, radii) / len(nodes)
+    return np.concatenate(
+        [pair_structure(samples), degrees, correlator_features(samples), [len(nodes)]]
+    )
 
 
 @lru_cache(maxsize=64)

@@ -60,7 +60,7 @@ def test_12_photons_interfere_though_waves_are_not_excluded():
     device = qbs.BosonSampler.haar(12, 60, rng=0)
     assert verdict(device.sample(200, rng=0), device).verdict == "interference"
     assert (
-        verdict(device.with_visibility(0).sample(200, rng=0), device).verdict == "distinguishable"
+        verdict(device.with_visibility(0).sample(1000, rng=0), device).verdict == "distinguishable"
     )
 
 

@@ -29,6 +29,7 @@ TEXTS = {
     "numpy repr": repr(MATRIX),
     "pandas": pandas.DataFrame(MATRIX).to_csv(),
     "labels": "Chip 7\n" + pandas.DataFrame(MATRIX, list("abcd"), list("wxyz")).to_csv(),
+    "remarks": table(str, ",", end=",checked\n") + ",",
     "decimal commas": table(lambda z: f"{z.real}{z.imag:+}i".replace(".", ","), ";"),
     "interleaved": table(lambda z: f"{z.real}\t{z.imag}", "\t"),
     "pairs": table(lambda z: f"({z.real},{z.imag})", " "),
@@ -82,6 +83,9 @@ def test_real_matrices_stay_real(matrix, tmp_path):
         ("1,0\nnan,1", "line 2, entry 1"),
         ("0.5 0.5\n0.5 0.5", "intensities"),
         ("0.1 0.2 0.3 0.4\n0.1 0.3 0.3 0.1", "layout"),
+        ("1 0\n#REF! 1", "line 2"),
+        ("0.6,0.8\n0.8,(0.6)", "line 2.*negative"),
+        ("in1,in0\n0,1\n1,0", "out of order"),
         ("hello", "no matrix"),
     ],
 )

@@ -56,6 +56,8 @@ TEXTS = {
     "pandas": pandas.DataFrame(EVENTS).to_csv(),
     "pandas without index": pandas.DataFrame(EVENTS).to_csv(index=False),
     "times": "time,a,b,c,d,note\n" + events(lambda s: f"2026-01-02 10:00,{joined(s)},fine"),
+    "columns in another order": "q3,q2,q1,q0\n" + events(lambda s: joined(s[::-1])),
+    "fenced": "```\n" + events(joined) + "\n```",
     "count last": rows(lambda s, c: f"{joined(s)},{c}"),
     "count first": rows(lambda s, c: f"{c}, {joined(s)}"),
     "bitstrings": events(lambda s: joined(s, "")),
@@ -156,6 +158,9 @@ def test_an_option_settles_what_is_ambiguous(text, message, options, tmp_path):
     ("text", "message"),
     [
         ("", "no events"),
+        ("0,1,1\n#DIV/0!,1,0\n", "line 2.*spreadsheet"),
+        ("d0,d1,d2,d3\n0,1,1,\n1,1,0,\n", "4 columns"),
+        ("a,b,count\n0,2,50\n,3,70\n", "line 3.*empty"),
         ("0,1,1\n1,x,0\n", "line 2.*'x'"),
         ("0,-1,1\n1,1,0\n", "line 1.*'-1'"),
         ("0,1,1,0\n1,0,0,1\n1,0", "line 3"),

@@ -38,7 +38,7 @@ def test_more_events_are_all_used(model):
         device = qbs.BosonSampler.haar(4, 16, rng=1)
         return np.std([model.log_odds(device.sample(count, rng=seed)) for seed in range(20)])
 
-    assert scatter(40_000) < scatter(2000) / 2
+    assert scatter(40_000) < scatter(2500) / 2
 
 
 def test_other_sizes_are_refused(model):

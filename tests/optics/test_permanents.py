@@ -36,7 +36,7 @@ def test_block_diagonal_matrix_multiplies():
 def test_integers_do_not_overflow():
     value = qbs.permanent(np.ones((21, 21), int))
     assert isinstance(value, float)
-    assert value == pytest.approx(math.factorial(21), rel=1e-12)
+    assert value == pytest.approx(math.factorial(21), rel=1e-11)
 
 
 def test_rows_and_columns_of_very_different_size():

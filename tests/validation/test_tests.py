@@ -43,7 +43,7 @@ def without_matrix(test):
         (qbs.row_norm_test, "uniform", 80, True),
         (qbs.correlator_test, "distinguishable", 400, True),
         (qbs.binned_counts_test, "distinguishable", 2000, False),
-        (qbs.bunching_test, "distinguishable", 3000, False),
+        (qbs.bunching_test, "distinguishable", 20_000, False),
         (qbs.cross_entropy_test, "distinguishable", 80, False),
         *[
             (partial(qbs.likelihood_ratio_test, against=kind), kind, 200, True)
