@@ -81,12 +81,18 @@ def factorial_products(detections: Array, modes: int) -> Array:
 @kernel
 def list_modes(occupations: Array, detections: Array) -> None:
     """Write the detections of each row of occupations over padded ``detections``."""
+    listed = np.empty(detections.shape[1] + 1, np.int16)
     for row in range(len(occupations)):
         found = 0
         for mode in range(occupations.shape[1]):
-            for _ in range(occupations[row, mode]):
-                detections[row, found] = mode
-                found += 1
+            # The first photon is written without a branch, which could not be predicted.
+            count = occupations[row, mode]
+            listed[np.uintp(found)] = mode
+            if count > 1:
+                listed[found : found + count] = mode
+            found += count
+        for index in range(found):
+            detections[row, index] = listed[index]
 
 
 @kernel

@@ -15,7 +15,7 @@ from .bits import popcount, trailing_zeros
 from .jit import Array, as_int, inline, kernel
 from .lanes import LANE_BITS, LANES, broadcast, load, new_slots, set_lane, store
 
-_INNER_ROWS = 3
+_INNER_ROWS = 4
 _INNER = 1 << _INNER_ROWS
 
 
@@ -90,63 +90,58 @@ def all_minors(matrix: Array) -> Array:
     """A common multiple of the permanents of a k × (k + 1) matrix without column c, for all c.
 
     Columns go in pairs, and products of the pairs before and after each give the product Q of all
-    the others. A column's sum is t + u, where u covers the signs of three *inner* rows and t the
+    the others. A column's sum is t + u, where u covers the signs of four *inner* rows and t the
     rest, so the partner's minor Σ Q · (t + u) needs only the two marginal sums of Q.
-    Needs k ≥ 7.
+    Needs k ≥ 8.
     """
     height, width = matrix.shape
     pairs = (width + 1) // 2
     padded = np.zeros((height, 2 * pairs), np.complex128)
     padded[height - 1, 2 * pairs - 1] = 1
-    inner = np.zeros((pairs, _INNER, 2), np.complex128)
+    inner = np.zeros((_INNER, 2 * pairs), np.complex128)
     for column in range(width):
         for row in range(height):
             padded[row, column] = matrix[row, column]
         for signs in range(_INNER):
             for row in range(_INNER_ROWS):
                 sign = 1 - 2 * (signs >> row & 1)
-                inner[column >> 1, signs, column & 1] += sign * matrix[row, column]
+                inner[signs, column] += sign * matrix[row, column]
 
     walked, part = height - 1 - _INNER_ROWS - LANE_BITS, as_int(0)
     rows, sums, minors = new_slots(padded.size), new_slots(2 * pairs), new_slots(2 * pairs)
     start_spread(padded[_INNER_ROWS - 1 :], walked, part, rows, sums)
-    # For each pair and inner pattern: the product before the pair, its own, and the sum of Q.
-    work, after = new_slots(3 * _INNER * (pairs + 1)), new_slots(_INNER)
-    for signs in range(_INNER):
-        store(work, 3 * signs, broadcast(1.0 - 2.0 * (popcount(signs) & 1)))
-
+    before, own = new_slots(pairs), new_slots(pairs)
+    over_inner, over_steps = new_slots(pairs), new_slots(_INNER * pairs)
     for step in range(1 << walked):
-        for pair in range(pairs):
-            one, other = load(sums, 2 * pair), load(sums, 2 * pair + 1)
-            for signs in range(_INNER):
-                slot = 3 * (pair * _INNER + signs)
-                own = one + broadcast(inner[pair, signs, 0])
-                own = own * (other + broadcast(inner[pair, signs, 1]))
-                store(work, slot + 1, own)
-                store(work, slot + 3 * _INNER, load(work, slot) * own)
         for signs in range(_INNER):
-            store(after, signs, broadcast(1.0 - 2.0 * (step & 1)))
+            product = broadcast(1.0 - 2.0 * ((popcount(signs) + step) & 1))
+            for pair in range(pairs):
+                one = load(sums, 2 * pair) + broadcast(inner[signs, 2 * pair])
+                both = one * (load(sums, 2 * pair + 1) + broadcast(inner[signs, 2 * pair + 1]))
+                store(before, pair, product)
+                store(own, pair, both)
+                product = product * both
+            product = broadcast(1.0)
+            for pair in range(pairs - 1, -1, -1):
+                others, slot = product * load(before, pair), signs * pairs + pair
+                product = product * load(own, pair)
+                store(over_inner, pair, load(over_inner, pair) + others)
+                store(over_steps, slot, load(over_steps, slot) + others)
         row, change = _next_flip(step, walked)
-        for pair in range(pairs - 1, -1, -1):
-            over_inner = broadcast(0.0)
-            for signs in range(_INNER):
-                slot = 3 * (pair * _INNER + signs)
-                later = load(after, signs)
-                others = later * load(work, slot)
-                store(after, signs, later * load(work, slot + 1))
-                store(work, slot + 2, load(work, slot + 2) + others)
-                over_inner = over_inner + others
+        for pair in range(pairs):
             for column in (2 * pair, 2 * pair + 1):
                 total = load(sums, column)
-                store(minors, column ^ 1, load(minors, column ^ 1) + over_inner * total)
+                store(minors, column ^ 1, load(minors, column ^ 1) + load(over_inner, pair) * total)
                 store(sums, column, total + load(rows, 2 * pairs * row + column) * change)
+            store(over_inner, pair, broadcast(0.0))
 
     out = np.empty(width, np.complex128)
     for column in range(width):
         total, pair = load(minors, column), column >> 1
         for signs in range(_INNER):
-            over_steps = load(work, 3 * (pair * _INNER + signs) + 2)
-            total = total + over_steps * broadcast(inner[pair, signs, 1 - (column & 1)])
+            total = total + load(over_steps, signs * pairs + pair) * broadcast(
+                inner[signs, column ^ 1]
+            )
         store(minors, column, total)
         out[column] = gather_spread(minors, column, part)
     return out

@@ -73,33 +73,62 @@ def _count_shared(occupied: Array, strings: Array, row: int, digits: Array) -> i
     return used
 
 
+@inline
+def _tally_low_counts(digits: Array, used: int, out: Array, row: int) -> None:
+    """Tally the counts 1 to 3, which nearly every word has. Marks higher ones in the carry's row."""
+    words = digits.shape[1]
+    for word in range(words):
+        digits[_CARRY, word] = digits[2, word] if used > 2 else 0
+    for digit in range(3, used):
+        for word in range(words):
+            digits[_CARRY, word] |= digits[np.uintp(digit), word]
+    odd = high = both = 0
+    for word in range(words):
+        ones, twos = (
+            digits[0, word] & ~digits[_CARRY, word],
+            digits[1, word] & ~digits[_CARRY, word],
+        )
+        odd, high, both = odd + popcount(ones), high + popcount(twos), both + popcount(ones & twos)
+    out[row, 1] += odd - both
+    out[row, 2] += high - both
+    out[row, 3] += both
+
+
+@inline
+def _tally_high_counts(digits: Array, used: int, base: int, out: Array, row: int) -> None:
+    """Tally the counts ``base`` to ``base`` + 3, of which most words have at most the first."""
+    words = digits.shape[1]
+    # With three digits, the carry's row already marks the counts from 4 to 7.
+    for digit in range(2, used if used > 3 else 2):
+        place, flip, so_far = np.uintp(digit), (base >> digit & 1) - 1, -(digit == 2)
+        for word in range(words):
+            digits[_CARRY, word] = (digits[_CARRY, word] | so_far) & (digits[place, word] ^ flip)
+    marked = 0
+    for word in range(words):
+        marks = digits[_CARRY, word]
+        marked += popcount(marks)
+        if marks & (digits[0, word] | digits[1, word]):
+            ones, twos = marks & digits[0, word], marks & digits[1, word]
+            out[row, base + 1] += popcount(ones & ~twos)
+            out[row, base + 2] += popcount(twos & ~ones)
+            out[row, base + 3] += popcount(ones & twos)
+            marked -= popcount(ones | twos)
+    out[row, base] += marked
+
+
 @kernel
 def count_sharing(occupied: Array, strings: Array, out: Array) -> None:
-    """Add to ``out[i, k]`` the targets that share exactly k modes with string i, for k ≥ 1."""
-    words = occupied.shape[2]
-    digits = np.empty((_CARRY + 1, words), np.int64)
+    """Write over zeros in ``out[i, k]`` the targets that share k or more modes with string i, for k ≥ 1."""
+    digits = np.empty((_CARRY + 1, occupied.shape[2]), np.int64)
     for block in occupied:
         for row in range(len(strings)):
             used = _count_shared(block, strings, row, digits)
-            for base in range(0, min(1 << used, strings.shape[1] + 1), 4):
-                # The carry's row now marks the counts from base to base + 3.
-                for word in range(words):
-                    digits[_CARRY, word] = -1
-                for digit in range(2, used):
-                    place, flip = np.uintp(digit), (base >> digit & 1) - 1
-                    for word in range(words):
-                        digits[_CARRY, word] &= digits[place, word] ^ flip
-                marked = odd = high = top = 0
-                for word in range(words):
-                    marks = digits[_CARRY, word]
-                    marked += popcount(marks)
-                    odd += popcount(marks & digits[0, word])
-                    high += popcount(marks & digits[1, word])
-                    top += popcount(marks & digits[0, word] & digits[1, word])
-                out[row, base] += marked - odd - high + top
-                out[row, base + 1] += odd - top
-                out[row, base + 2] += high - top
-                out[row, base + 3] += top
+            _tally_low_counts(digits, used, out, row)
+            for base in range(4, min(1 << used, strings.shape[1] + 1), 4):
+                _tally_high_counts(digits, used, base, out, row)
+    for row in range(len(strings)):
+        for shared in range(strings.shape[1] - 1, 0, -1):
+            out[row, shared] += out[row, shared + 1]
 
 
 @kernel

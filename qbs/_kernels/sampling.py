@@ -55,12 +55,18 @@ def _accumulate_intensity(matrix: Array, field: Array, cumulative: Array) -> Non
     """Running sums over the outputs j of |Σ_c matrix[j, c] · field[c]|²."""
     outputs, sources = matrix.shape
     total = broadcast(0.0)
-    for output in range(outputs):
-        amplitude = broadcast(0.0)
+    # Two outputs at a time share each load of the field. An odd last one is worked out twice.
+    for output in range(0, outputs, 2):
+        following = np.uintp(min(output + 1, outputs - 1))
+        one = other = broadcast(0.0)
         for source in range(sources):
-            amplitude = amplitude + broadcast(matrix[output, source]) * load(field, source)
-        total = total + squared_modulus(amplitude)
+            wave = load(field, source)
+            one = one + broadcast(matrix[np.uintp(output), source]) * wave
+            other = other + broadcast(matrix[following, source]) * wave
+        total = total + squared_modulus(one)
         store_real(cumulative, output, total)
+        total = total + squared_modulus(other)
+        store_real(cumulative, output + 1, total)
 
 
 @kernel
@@ -168,7 +174,7 @@ def interfere(matrix: Array, order: Array, sizes: Array, key: int, first: int, o
     rows = new_slots(_MAX_TABULATED**2)
     subsets = new_slots(1 << min(sizes[queue[0]], _MAX_TABULATED))
     store(subsets, 0, broadcast(1.0))
-    field, cumulative = new_slots(sources), new_slots(outputs)
+    field, cumulative = new_slots(sources), new_slots(outputs + 1)
     weights = cumulative.reshape(-1)
     streams = np.empty(LANES, np.uint64)
     for start in range(0, len(queue), LANES):
@@ -183,7 +189,7 @@ def interfere(matrix: Array, order: Array, sizes: Array, key: int, first: int, o
 
             if photon < _MAX_TABULATED:
                 for lane in range(active):
-                    shot = np.uintp(queue[start + lane])
+                    shot = np.uintp(queue[np.uintp(start + lane)])
                     newest, joining = np.uintp(out[shot, photon - 1]), np.uintp(order[shot, photon])
                     for index in range(photon):
                         entry = matrix[newest, np.uintp(order[shot, index])]
@@ -194,18 +200,18 @@ def interfere(matrix: Array, order: Array, sizes: Array, key: int, first: int, o
                 for index in range(photon + 1):
                     without = (2 << photon) - 1 - (1 << index)
                     for lane in range(active):
-                        source = order[np.uintp(queue[start + lane]), index]
+                        source = order[np.uintp(queue[np.uintp(start + lane)]), index]
                         total = get_lane(field, source, lane) + get_lane(subsets, without, lane)
                         set_lane(field, source, lane, total)
             else:
                 for lane in range(active):
-                    shot = np.uintp(queue[start + lane])
+                    shot = np.uintp(queue[np.uintp(start + lane)])
                     _add_large_minors(matrix, out[shot], order[shot, : photon + 1], lane, field)
 
             _accumulate_intensity(matrix, field, cumulative)
             for lane in range(active):
                 chance = uniform(streams[lane], photon)
-                shot = np.uintp(queue[start + lane])
+                shot = np.uintp(queue[np.uintp(start + lane)])
                 out[shot, photon] = _choose_in_lane(weights, lane, outputs, chance)
 
 
@@ -214,7 +220,7 @@ def sample_mean_field(matrix: Array, emitted: Array, key: int, first: int, out: 
     """Give each source a random phase, then drop independent photons from the joint field."""
     outputs, sources = matrix.shape
     shots, photons = out.shape
-    field, cumulative = new_slots(sources), new_slots(outputs)
+    field, cumulative = new_slots(sources), new_slots(outputs + 1)
     weights = cumulative.reshape(-1)
     for start in range(0, shots, LANES):
         active = min(LANES, shots - start)

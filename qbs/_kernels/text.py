@@ -75,6 +75,15 @@ def scan_rows(
                     inner_gap = last_gap
                 first_gap, last_gap, gap = gap if width == 1 else first_gap, gap, 0
                 width += 1
+                # Most of a table of occupations is single digits between equal separators.
+                while (
+                    width > 3
+                    and last_gap == inner_gap == text[np.uintp(at)]
+                    and _KINDS[text[np.uintp(at + 1)]] == _DIGIT
+                    and text[np.uintp(at + 2)] == last_gap
+                ):
+                    cells[np.uintp(filled + width)] = text[np.uintp(at + 1)] - _ZERO
+                    width, at = width + 1, at + 2
             elif kind == _OTHER:
                 mark |= TEXT * (text[at] != _HASH)
                 while text[at] != _NEWLINE:

@@ -21,6 +21,8 @@ class LimitError(InputError):
 
 def whole_number(name: str, value: Any, low: int = 0, high: float = math.inf) -> int:
     """``value`` as an int, if it is a whole number from ``low`` to ``high``."""
+    if type(value) is int and low <= value <= high:
+        return value
     whole = isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer())
     if not whole or isinstance(value, bool) or not low <= int(value) <= high:
         span = f"of {low:,} or more" if high == math.inf else f"from {low:,} to {high:,}"

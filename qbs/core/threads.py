@@ -61,7 +61,7 @@ def map_chunks(
     ``cost`` is about the number of arithmetic operations for one item. It alone sets the ranges,
     so that the number of threads changes no result. There is always at least one range.
     """
-    chunks = min(items, round(items * cost / _CHUNK_COST), _MAX_CHUNKS)
+    chunks = min(items, round(items * cost / _CHUNK_COST + 0.4), _MAX_CHUNKS)
     if chunks <= 1:
         return [work(0, items)]
     # Whole groups of lanes keep the vector kernels full, where there are enough to share out.

@@ -1,5 +1,6 @@
 """Hamming nets: graphs on the distinct bitstrings of a sample."""
 
+import itertools
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -44,19 +45,17 @@ class HammingNet:
         weights = np.flatnonzero(np.bincount(self._weights)).tolist()
         return [_Group(self._strings, self._weights, w, self._nodes.modes) for w in weights]
 
-    def _least_shared(self, group: "_Group", radius: int) -> Array:
+    def _least_shared(self, group: "_Group", weight: int, radius: int) -> int:
         """Distance is the sum of two weights less twice the modes that they share."""
-        width = self._strings.shape[1]
-        radius = min(whole_number("radius", radius), 2 * width)
-        return np.clip((self._weights + group.weight - radius + 1) // 2, 0, width + 1)
+        return min(max((weight + group.weight - radius + 1) // 2, 0), self._strings.shape[1] + 1)
 
     def degrees(self, radius: int) -> Array:
         """Each node's number of neighbours."""
-        whole_number("radius", radius)
-        nodes = np.arange(len(self))
-        degrees = np.full(len(self), -1)
-        for group in self._groups:
-            degrees += group.sharing[nodes, self._least_shared(group, radius)]
+        radius, degrees = whole_number("radius", radius), np.full(len(self), -1)
+        for own, other in itertools.product(self._groups, repeat=2):
+            degrees[own.places] += other.sharing[
+                own.places, self._least_shared(other, own.weight, radius)
+            ]
         return degrees
 
     def degree_distribution(self, radius: int) -> Array:
@@ -69,7 +68,11 @@ class HammingNet:
 
         require_memory(24 * int(self.degrees(radius).sum()), "the links", "use a smaller radius")
         links = [np.empty((0, 2), np.int32)]
-        links += [group.links(self._least_shared(group, radius)) for group in self._groups]
+        for group in self._groups:
+            least = [
+                self._least_shared(group, w, radius) for w in range(self._strings.shape[1] + 1)
+            ]
+            links.append(group.links(np.take(least, self._weights)))
         rows, columns = np.concatenate(links).T
         other = rows != columns
         entries = np.ones(other.sum(), np.int32), (rows[other], columns[other])
@@ -89,10 +92,10 @@ class _Group:
         self.weight, self._strings = weight, strings
         self._members = np.flatnonzero(weights == weight)
         self._occupied = kernels.pack_modes(strings.take(self._members, axis=0), modes)
+        self.places = self._members if len(self._members) < len(strings) else slice(None)
+        # sharing[i, k] counts the members that share k or more modes with node i.
         self.sharing = np.zeros((len(strings), strings.shape[1] + 5), np.int32)
         map_chunks(self._count, len(strings), strings.shape[1] * len(self._members) / 32, "Degrees")
-        # Now sharing[i, k] counts the members that share k or more modes with node i.
-        self.sharing = self.sharing[:, ::-1].cumsum(axis=1, dtype=np.int32)[:, ::-1]
         self.sharing[:, 0] = len(self._members)
 
     def _count(self, start: int, stop: int) -> None:

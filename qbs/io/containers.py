@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 import math
 import re
 import zipfile
@@ -10,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 
 from ..core.arrays import Array
@@ -61,10 +61,10 @@ def read_text(path: Path, key: str | None = None, limit: int = MAX_FILE_BYTES) -
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     # These would pass for comments.
-    if found := _SPREADSHEET_ERROR.search(text):
+    if found := _SPREADSHEET_ERROR.search(text, 0, text.rfind("#") + 10):
         line = text.count("\n", 0, found.start()) + 1
         raise InputError(f"line {line}: {found[0]} is a spreadsheet's error; correct that cell")
-    return text.replace("```", "# ")
+    return text.replace("```", "# ") if "`" in text else text
 
 
 def _decoded(path: Path, key: str | None, limit: int) -> str:
@@ -80,12 +80,8 @@ def _decoded(path: Path, key: str | None, limit: int) -> str:
                 content = stream.read()
         else:
             content = path.read_bytes()
-    match = charset_normalizer.from_bytes(
-        content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
-    if match is None:
-        raise InputError("is not text; save it as CSV, or give it the suffix of its format")
-    return str(match)
+    # Numbers are ASCII in every 8-bit encoding, so only titles can come out garbled.
+    return content.decode(json.detect_encoding(content), errors="replace")
 
 
 def _sheet_as_text(path: Path, key: str | None, limit: int) -> str:

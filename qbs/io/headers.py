@@ -17,6 +17,7 @@ _BOOKKEEPING = re.compile(
     re.I,
 )
 _SHARE = re.compile(r"prob|probability|freq|frequency|share|percent|%|error|std", re.I)
+_NUMBERED = re.compile(r"\D+(\d{1,5})\W*")
 _HEAD_LINES = 50
 
 
@@ -30,26 +31,31 @@ def split_cells(line: str) -> list[str]:
 
 def count_column_in(names: list[str]) -> str | None:
     """The side on which a header has its one column of counts."""
-    counted = [index for index, name in enumerate(names) if _COUNT.fullmatch(name)]
-    if len(names) < 2 or len(counted) != 1:
+    if len(names) < 2:
         return None
-    return {0: "first", len(names) - 1: "last"}.get(counted[0])
+    edges = bool(_COUNT.fullmatch(names[0])), bool(_COUNT.fullmatch(names[-1]))
+    return {(True, False): "first", (False, True): "last"}.get(edges)
 
 
 def column_numbers(names: list[str]) -> list[int] | None:
     """The numbers in names such as d0, d1, d2, if every name but that of the counts has one."""
-    found = [re.fullmatch(r"\D+(\d{1,5})\W*", name) for name in names if not _COUNT.fullmatch(name)]
+    side = count_column_in(names)
+    found = list(map(_NUMBERED.fullmatch, names[side == "first" : len(names) - (side == "last")]))
     return [int(match[1]) for match in found if match] if len(found) > 1 and all(found) else None
 
 
 def without_bookkeeping(text: str) -> str:
     """Drop the columns that a header names as row numbers, times, notes or derived shares."""
-    head = text[:200_000].split("\n")[:_HEAD_LINES]
+    head = text[:50_000].split("\n", _HEAD_LINES)[:_HEAD_LINES]
     number = next((i for i, line in enumerate(head) if _is_header(line, head[i + 1 :])), None)
     if number is None:
         return text
     delimiter = _delimiter(head[number])
     names = split_cells(head[number].lstrip("#"))
+    first_row = next((line for line in head[number + 1 :] if line.strip(",; \t")), "")
+    dropped = _dropped_columns(names, next(csv.reader([first_row], delimiter=delimiter)))
+    if not dropped:
+        return text
     lines = io.StringIO(text)
     out = io.StringIO()
     out.writelines(next(lines) for _ in range(number))
@@ -57,12 +63,6 @@ def without_bookkeeping(text: str) -> str:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter == " ")
     try:
         next(reader)
-        first_row = next(
-            (row for row in csv.reader(head[number + 1 :], delimiter=delimiter) if any(row)), []
-        )
-        dropped = _dropped_columns(names, first_row)
-        if not dropped:
-            return text
         kept = [name for index, name in enumerate(names) if index not in dropped]
         out.write("# " + delimiter.join(kept) + "\n")
         for row in reader:
@@ -84,6 +84,8 @@ def without_bookkeeping(text: str) -> str:
 
 def _is_header(line: str, following: list[str]) -> bool:
     """Names, or pandas' blank corner before numbered columns, straight above a row with digits."""
+    if not re.search(r"[^\W\d]|^[,;\t]0", line):
+        return False
     names = split_cells(line.lstrip("#"))
     below = next((other for other in following if other.strip(",; \t")), "")
     numbered = names[:1] == [""] and names[1:] == [str(index) for index in range(len(names) - 1)]
@@ -100,15 +102,10 @@ def _dropped_columns(names: list[str], first_row: list[str]) -> set[int]:
     dropped = {index for index, name in enumerate(names) if _BOOKKEEPING.fullmatch(name)}
     if not names[0] and cells[0] in ("0", "1"):
         dropped.add(0)
-    if any(re.fullmatch("counts?", name, re.I) for name in names):
+    if {"count", "counts"} & {name.lower() for name in names}:
         dropped |= {index for index, name in enumerate(names) if _SHARE.fullmatch(name)}
     # "sample" or "event" may head the events themselves.
-    data = [
-        i
-        for i, name in enumerate(names)
-        if i not in dropped and name and not _COUNT.fullmatch(name)
-    ]
-    if not data:
+    if all(i in dropped or not name or _COUNT.fullmatch(name) for i, name in enumerate(names)):
         dropped -= {
             max(
                 dropped,

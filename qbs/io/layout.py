@@ -13,7 +13,7 @@ from .table import Table, TextTable
 FORMS = ("occupations", "bitstrings", "modes")
 COUNT_COLUMNS = ("first", "last", "none")
 # The layout is judged on this many rows, spread over the table; all rows are then checked.
-_JUDGED_ROWS = 20_000
+_JUDGED_ROWS = 5000
 
 
 @dataclass(frozen=True)

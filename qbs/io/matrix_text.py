@@ -104,7 +104,7 @@ def _is_data(cells: list[str], last_row: list[str]) -> bool:
     filled = [cell for cell in cells if cell]
     numeric = sum(_value(cell) is not None for cell in filled)
     full_width = len(filled) == sum(map(bool, last_row))
-    return 2 * numeric >= len(filled) and (full_width or numeric == len(filled))
+    return 2 * numeric + full_width > len(filled)
 
 
 def _numbers(number: int, cells: list[str], used: list[int]) -> list[complex]:

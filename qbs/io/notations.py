@@ -16,6 +16,8 @@ from .containers import MAX_FILE_BYTES, choose, require_size
 from .headers import count_column_in, without_bookkeeping
 from .table import ArrayTable, Table, TextTable
 
+_HEAD = 20_000
+_BARE = str.maketrans("", "", "0123456789, \n")
 _STATE = re.compile(r"[\d\s,|>()\[\]]*\d[\d\s,|>()\[\]]*|\(\)|\[\]")
 _PERCEVAL = re.compile(r":PCVL:(zip|BSCount|BSSamples|BSDistribution):((?:[^\"\\]+|\\/)*)")
 _WRAPPERS = re.compile(r"\b(?:np\.|numpy\.)?(?:u?int\d+|float\d+)\(([^()]*)\)")
@@ -30,7 +32,7 @@ _UNCLEAR_THOUSANDS = re.compile(r"[;\t]\"?([1-9]\d{0,2}(?:,\d{3})+)\"?[;\t ]*$",
 
 
 def table_from_text(text: str, key: str | None) -> Table:
-    if ":PCVL:" in text and (found := _PERCEVAL.search(text)):
+    if "P" in text and (found := _PERCEVAL.search(text)):
         return _perceval(found[1], found[2].replace("\\/", "/"))
     start = text[:1000].lstrip()[:1]
     if start in ("{", "["):
@@ -50,10 +52,13 @@ def _plain(text: str) -> Table:
         text = _SPACED_THOUSANDS.sub("", text).translate(
             {0xA0: " ", 0x27E9: ">", 0xFEFF: None, 0x200B: None}
         )
-    head = text[:100_000]
+    head = text[:_HEAD]
+    below_header = head.partition("\n")[2].strip()
+    if below_header and not below_header.translate(_BARE) and '"' not in text:
+        return TextTable(text)
     if _WRAPPERS.search(head) or _CONSTRUCTORS.search(head):
         text = _CONSTRUCTORS.sub("", _WRAPPERS.sub(r"\1", text))
-        head = text[:100_000]
+        head = text[:_HEAD]
     if re.search(r"\b(true|false)\b", head, re.I):
         text = re.sub(r"(?i)\bfalse\b", "0", re.sub(r"(?i)\btrue\b", "1", text))
     if '"' in text:

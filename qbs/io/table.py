@@ -81,7 +81,9 @@ class TextTable(Table):
     """Lines of numbers with any separators, below any title lines."""
 
     def __init__(self, text: str, unit: str = "line") -> None:
-        self._bytes, self._unit = text.encode(errors="replace") + b"\n", unit
+        self._bytes, self._unit = text.encode(errors="replace"), unit
+        if not text.endswith("\n"):
+            self._bytes += b"\n"
         self._text = np.frombuffer(self._bytes, np.uint8)
         most = kernels.count_rows(self._text)
         require_at_most(most, MAX_ROWS, "lines", "split the file")

@@ -43,7 +43,7 @@ class Emission:
         self._interferes = overlap > 0
         # Each photon doubles the work if it stays coherent and survives.
         share = overlap * self._survival
-        self.cost = 60.0 * self._width + self._width**2
+        self.cost = 150.0 * self._width + self._width**2
         if self._interferes:
             self.cost += photons * (2 * (1 + share) ** photons + share * self._matrix.size)
 
@@ -62,7 +62,7 @@ class Emission:
 def detect(arrivals: Array, dark: Array, threshold: bool, key: int, start: int) -> Array:
     """The detections that the arriving photons of some shots cause."""
     modes = len(dark)
-    if dark.any():
+    if np.count_nonzero(dark):
         # The first pass only measures the room that the second needs.
         width = sampling.dark_counts(dark, key, start, np.empty((len(arrivals), 0), np.int16))
         false_counts = np.full((len(arrivals), width), modes, np.int16)

@@ -68,8 +68,6 @@ class Selector:
         shots = self._request.shots
         patience = min(max(_PATIENCE_COST / self._cost, 2_000), _LARGEST_ROUND)
         size, may_list = min(shots, int(patience)), self._request.unique
-        if not self._request.filters and not self._request.unique:
-            size = shots
         drawn_lately = found_lately = 0
         with progress("Selecting events", shots) as advance:
             while True:
@@ -106,7 +104,7 @@ class Selector:
         def work(start: int, stop: int) -> tuple[Array, Array]:
             rows = self._draw(first + start, first + stop)
             passed = request.stages_passed(rows, modes)
-            return rows.compress(passed == stages, axis=0) if stages else rows, passed
+            return rows.compress(passed == stages, axis=0), passed
 
         chunks = map_chunks(work, size, self._cost, "Sampling")
         rows = compact.stack([rows for rows, _ in chunks], modes)

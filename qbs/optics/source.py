@@ -15,6 +15,7 @@ from ..core.limits import MAX_ROWS, require_at_most, require_memory
 from ..core.outcomes import Outcomes
 from ..core.samples import Samples
 from ..core.seeds import Seed, draw_key, generator
+from ..core.threads import map_chunks
 from .selection import Request, Selector
 
 
@@ -62,6 +63,9 @@ class Source(ABC):
         if not shots:
             return Samples.adopt(compact.blank(0, self._photons, self._modes), self._modes)
         draw = partial(self._draw, draw_key(random), collision_free)
+        if not (collision_free or unique or photons is not None):
+            parts = map_chunks(draw, shots, self._shot_cost(), "Sampling")
+            return Samples.adopt(compact.stack(parts, self._modes), self._modes)
         law = partial(self.distribution, collision_free=collision_free, photons=photons)
         return Selector(draw, self._shot_cost(), self._modes, request).collect(law, random)
 
@@ -90,6 +94,8 @@ class Source(ABC):
         return float(probabilities[0]) if single else probabilities
 
     def _check(self, collision_free: bool, photons: int | None) -> int | None:
+        if photons is None and self._photons <= self._modes:
+            return None
         possible = self._photon_numbers()
         if photons is not None and (photons := whole_number("photons", photons)) not in possible:
             raise InputError(

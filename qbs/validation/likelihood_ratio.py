@@ -46,9 +46,11 @@ class Contest:
 
     def __init__(self, swaps: Swaps) -> None:
         self._swaps = swaps
-        photons = swaps.photon_laws(np.array([*_VISIBILITIES, 0]))
+        # Past 10 photons, the stand-ins for low visibilities differ too little from that for none.
+        visibilities = [v for v in _VISIBILITIES if swaps.is_exact or v >= GOOD_VISIBILITY]
+        photons = swaps.photon_laws(np.array([*visibilities, 0]))
         self.laws: dict[float | str, Array] = dict(
-            zip([*_VISIBILITIES, DISTINGUISHABLE], photons.T, strict=True)
+            zip([*visibilities, DISTINGUISHABLE], photons.T, strict=True)
         )
         self.laws[UNIFORM] = swaps.uniform_law()[:, 0]
         if swaps.is_exact:

@@ -60,7 +60,7 @@ def test_refuses(matrix, message):
         qbs.permanent(matrix)
 
 
-@pytest.mark.parametrize("height", [7, 8, 11])
+@pytest.mark.parametrize("height", [8, 9, 12])
 def test_all_minors_at_once(height):
     matrix = gaussian(height + 1, 3)[:height]
     exact = [qbs.permanent(np.delete(matrix, column, axis=1)) for column in range(height + 1)]
