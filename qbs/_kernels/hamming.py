@@ -56,9 +56,9 @@ def _count_shared(occupied: Array, strings: Array, row: int, digits: Array) -> i
         so_far, carried = -1 if index else 0, 0
         for word in range(words):
             ones, first = _full_add(digits[0, word] & so_far, occupied[a, word], occupied[b, word])
-            digits[0, word], second = _full_add(ones, occupied[c, word], occupied[d, word])
-            digits[1, word], carry = _full_add(digits[1, word] & so_far, first, second)
-            digits[_CARRY, word] = carry
+            ones, second = _full_add(ones, occupied[c, word], occupied[d, word])
+            twos, carry = _full_add(digits[1, word] & so_far, first, second)
+            digits[0, word], digits[1, word], digits[_CARRY, word] = ones, twos, carry
             carried |= carry
         digit = 2
         while carried:
@@ -120,9 +120,10 @@ def _tally_high_counts(digits: Array, used: int, base: int, out: Array, row: int
 def count_sharing(occupied: Array, strings: Array, out: Array) -> None:
     """Write over zeros in ``out[i, k]`` the targets that share k or more modes with string i, for k ≥ 1."""
     digits = np.empty((_CARRY + 1, occupied.shape[2]), np.int64)
-    for block in occupied:
+    # Indexed, because numba forgets that a block is contiguous when it iterates over them.
+    for block in range(len(occupied)):
         for row in range(len(strings)):
-            used = _count_shared(block, strings, row, digits)
+            used = _count_shared(occupied[block], strings, row, digits)
             _tally_low_counts(digits, used, out, row)
             for base in range(4, min(1 << used, strings.shape[1] + 1), 4):
                 _tally_high_counts(digits, used, base, out, row)
