@@ -30,8 +30,8 @@ def exact_permanent(rows: list[list[tuple[int, int]]], repeats: int) -> complex:
 
 
 def permanent_error(size: int, seed: int) -> float:
-    """The entries have 30 random bits, so sums are exact in floats only if they stay whole; a factor
-    of 1/3 sees to it that they round."""
+    """The entries have 30 random bits, so sums are exact in floats only if they stay whole; a
+    factor of 1/3 sees to it that they round."""
     entries = np.random.default_rng(seed).integers(-(2**30), 2**30, (_DISTINCT_ROWS, size, 2))
     repeats = size // _DISTINCT_ROWS
     matrix = np.repeat(entries[..., 0] + 1j * entries[..., 1], repeats, axis=0) / 3
@@ -47,7 +47,7 @@ def _multiply_add(slots: np.ndarray, factor: float, steps: int) -> None:
 
 
 def share_of_peak(photons: int, modes: int, shots: int) -> tuple[float, float]:
-    """One core's peak rate of multiply-adds, and the share of it that sampling does useful work at."""
+    """One core's peak rate of multiply-adds, and the share that sampling reaches."""
     slots, steps = new_slots(3), 10**7
     peak = (
         steps * 6 * LANES / min(timeit.repeat(lambda: _multiply_add(slots, 0.0, steps), number=1))

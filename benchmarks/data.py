@@ -104,7 +104,8 @@ SCALING = [
     for known in (True, False)
     for events in (10**6, 10**7)
 ]
-# 10,000 sets of 1,024 bosons take this many raw shots, at the Haar mean of the collision-free share.
+# 10,000 sets of 1,024 bosons take this many raw shots, at the Haar mean of the collision-free
+# share.
 _RAW_SHOTS = 10_000 * 1024 / 0.4234
 LARGE = [
     Case(

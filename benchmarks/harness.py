@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """``peer_share`` is the part of the work that the peers are timed on, if all would take too long."""
+    """Peers are timed on the share ``peer_share`` of the work, where all would take too long."""
 
     name: str
     ours: Setup

@@ -150,7 +150,7 @@ def our_distribution(photons: int, modes: int, collision_free: bool) -> Work:
 
 
 def perceval_distribution(backend: str, photons: int, modes: int) -> Work:
-    """Perceval has no way to leave out collisions, and is not charged for dropping them afterwards."""
+    """Perceval also computes the collisions, and is not charged for dropping them."""
     circuit, state = _perceval_input(modes, list(range(photons)))
     return lambda: _perceval_backend(backend, circuit, state).all_prob()
 

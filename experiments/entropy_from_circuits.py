@@ -1,4 +1,4 @@
-"""Rényi-2 entropy by the swap test and by randomised measurements, and what dephasing does to it."""
+"""Rényi-2 entropy by the swap test and by randomised measurements, also after dephasing."""
 
 import dataclasses
 

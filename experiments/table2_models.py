@@ -4,21 +4,13 @@ import qbs
 
 from .lab import Lab, at_radii, draw_curves
 
-MODELS = (
-    "logistic regression",
-    "support vector machine",
-    "random forest",
-    "nearest neighbours",
-    "neural network",
-)
-
 
 def run(lab: Lab) -> None:
     rows = []
     for photons in lab.size((4, 5, 6, 7), (4,)):
         radii = qbs.default_radii(photons, photons**2)
         training, _, unseen, many = (at_radii(data, radii) for data in lab.paper_data(photons))
-        for name in MODELS:
+        for name in qbs.PAPER_MODELS:
             model = qbs.paper_model(name, rng=0).fit(training.features, training.labels)
             scores = {
                 "paper_unseen": qbs.accuracy(model, unseen).value,

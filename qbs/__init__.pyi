@@ -38,6 +38,7 @@ from .io.writers import write_matrix as write_matrix
 from .io.writers import write_qasm as write_qasm
 from .io.writers import write_samples as write_samples
 from .learn.classifier import Classifier as Classifier
+from .learn.models import PAPER_MODELS as PAPER_MODELS
 from .learn.models import accuracy as accuracy
 from .learn.models import paper_model as paper_model
 from .learn.neural_state import fit_neural_state as fit_neural_state

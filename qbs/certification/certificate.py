@@ -130,4 +130,7 @@ class Certificate:
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
     def __repr__(self) -> str:
-        return f"Certificate({self.verdict!r}, ruled_out={sorted(self.ruled_out)}, visibility={self.visibility})"
+        return (
+            f"Certificate({self.verdict!r}, ruled_out={sorted(self.ruled_out)}, "
+            f"visibility={self.visibility})"
+        )

@@ -66,7 +66,8 @@ def judge_with_matrix(swaps: Swaps, alpha: float, record: Record) -> Finding:
             )
         if misfit := dispersion(swaps, fit.law)[1]:
             record.notes.append(
-                f"Single outcomes are off the best model by about {misfit:.0%}, so the chip is not quite "
+                f"Single outcomes are off the best model by about {misfit:.0%}, so the chip "
+                "is not quite "
                 "this matrix. The visibility's interval is widened to match."
             )
     finding = Finding(
@@ -82,7 +83,10 @@ def judge_with_matrix(swaps: Swaps, alpha: float, record: Record) -> Finding:
     good = visibility.value >= GOOD_VISIBILITY
     if visibility.low < GOOD_VISIBILITY < visibility.high:
         record.notes.append(f"The visibility's interval reaches both sides of {GOOD_VISIBILITY}.")
-    reason = f"No imitation explains the events, and the visibility is {'at least' if good else 'below'} {GOOD_VISIBILITY}."
+    reason = (
+        "No imitation explains the events, and the visibility is "
+        f"{'at least' if good else 'below'} {GOOD_VISIBILITY}."
+    )
     return finding._replace(verdict=INDISTINGUISHABLE if good else PARTIAL, reason=reason)
 
 
@@ -101,7 +105,10 @@ def _judge_imitation(
     ]
     rivals = [name for name in others if contest.lead(kind, name) < _NAMING_LEAD]
     if rivals or kind in ruled_out:
-        reason = f"Good bosons do not fit, but {' and '.join([kind, *rivals])} light cannot be told apart here."
+        reason = (
+            f"Good bosons do not fit, but {' and '.join([kind, *rivals])} light cannot be told "
+            "apart here."
+        )
         return Finding(
             INCONCLUSIVE,
             f"{reason} About {4 * swaps.events:,} events may do.",
@@ -120,7 +127,10 @@ def _too_few(contest: Contest, events: int, alpha: float) -> str:
     needed = contest.events_needed(alpha)
     if needed == math.inf:
         return "In these events, this matrix shows no difference between photons and an imitation."
-    return f"{events:,} events are too few; about {float(f'{max(needed, 2 * events):.1g}'):,.0f} would do."
+    return (
+        f"{events:,} events are too few; about {float(f'{max(needed, 2 * events):.1g}'):,.0f} "
+        "would do."
+    )
 
 
 def support_with_matrix(comparison: Comparison, finding: Finding, record: Record) -> None:

@@ -15,8 +15,8 @@ _BRIGHTNESS = structure_index("brightness_spread")
 
 
 def judge_without_matrix(reference: HaarReference, alpha: float, record: Record) -> Finding:
-    """Three tests share ``alpha`` against uniform noise. The others get half of it, which leaves room
-    for the error of a finite simulation that many certificates reuse."""
+    """Three tests share ``alpha`` against uniform noise. The others get half of it, which leaves
+    room for the error of a finite simulation that many certificates reuse."""
     events, modes = len(reference.tested), reference.tested.modes
     against_uniform = [
         hamming_evidence(reference),

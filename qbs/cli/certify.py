@@ -44,7 +44,10 @@ _shared_options = together(
         "--require",
         type=click.Choice(VERDICTS),
         metavar="VERDICT",
-        help="Exit with 1 unless this is the verdict. Each of the first three also meets those after it.",
+        help=(
+            "Exit with 1 unless this is the verdict. Each of the first three also meets those "
+            "after it."
+        ),
     ),
     click.option("--details", is_flag=True, help="List every test, and those skipped."),
     json_option,

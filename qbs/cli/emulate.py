@@ -93,7 +93,8 @@ def emulate(
     sampler = None if cx_error is None else qbs.depolarising_backend(cx_error)
     chosen = qbs.choose_method(sized.photons, sized.modes, shots, method, noisy=sampler is not None)
     say(
-        f"{sized.photons} photons on {sized.modes} qubits, {chosen}: about {_duration(chosen.seconds)} a state."
+        f"{sized.photons} photons on {sized.modes} qubits, {chosen}: about "
+        f"{_duration(chosen.seconds)} a state."
     )
 
     states: dict[str, Any] = (
@@ -120,7 +121,8 @@ def emulate(
         click.echo(document)
     else:
         click.echo(
-            f"{sized.photons} photons in {sized.modes} modes; {shots:,} shots on Aer, {chosen}; seed {seed}\n"
+            f"{sized.photons} photons in {sized.modes} modes; {shots:,} shots on Aer, "
+            f"{chosen}; seed {seed}\n"
         )
         _print(summaries)
     if json_file:

@@ -42,5 +42,6 @@ def sweep(
         )
     else:
         click.echo(
-            f"Wrote {len(table):,} rows to {output}: {table.computed:,} tasks computed, {table.reused:,} reused."
+            f"Wrote {len(table):,} rows to {output}: {table.computed:,} tasks computed, "
+            f"{table.reused:,} reused."
         )

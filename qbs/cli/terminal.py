@@ -93,7 +93,8 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None] 
     for path in (path.resolve() for path in outputs if path):
         if path in taken:
             raise BadInput(
-                f"{printable(str(path))} is already an input or output of this command; choose another name"
+                f"{printable(str(path))} is already an input or output of this command; "
+                "choose another name"
             )
         if not next(folder for folder in path.parents if folder.exists()).is_dir():
             raise BadInput(

@@ -56,5 +56,6 @@ def train(
         )
     else:
         click.echo(
-            f"Wrote {output}. Accuracy on {matrices:,} unseen matrices: {model.accuracy}; seed {model.seed}."
+            f"Wrote {output}. Accuracy on {matrices:,} unseen matrices: {model.accuracy}; "
+            f"seed {model.seed}."
         )

@@ -49,8 +49,8 @@ def run_grid(
     Args:
         task: A function whose result depends only on its arguments, so one of them is its seed.
             Arguments and results are what JSON can hold, or numpy's equivalents.
-        store: A folder for finished tasks, which are not run again. Each is filed under a hash of its
-            arguments, of the file that defines ``task``, and of the code of qbs.
+        store: A folder for finished tasks, which are not run again. Each is filed under a hash of
+            its arguments, of the file that defines ``task``, and of the code of qbs.
         scheduler: The address of a Dask scheduler, or a ``Client``. The default is local threads.
     """
     points = _as_json(points)

@@ -23,5 +23,5 @@ def draw_key(rng: Seed) -> int:
 
 
 def recorded_seed(rng: Seed) -> int:
-    """An integer to store with a result: ``rng`` itself if it is one, else a short one drawn from it."""
+    """An integer to store with a result: ``rng`` if it is one, else one drawn from it."""
     return whole_number("a seed", rng) if isinstance(rng, int | np.integer) else draw_key(rng) >> 30

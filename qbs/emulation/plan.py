@@ -13,7 +13,7 @@ PLAN_VERSION = 1
 
 
 class Step(NamedTuple):
-    """Flip ``target`` where the bits of ``mask`` equal ``values``; with no mask, run a level on it."""
+    """Flip ``target`` where the bits of ``mask`` equal ``values``; with no mask, a level."""
 
     target: int
     mask: int = 0

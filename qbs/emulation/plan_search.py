@@ -42,7 +42,7 @@ class _Entry(NamedTuple):
 
 
 def stored_plan(photons: int, modes: int) -> Plan:
-    """The plan for all strings of one weight: the best of those cached and shipped, or a new one."""
+    """The best cached or shipped plan for all strings of one weight, or else a new one."""
     return _best_stored(photons, modes) or search_plan(photons, modes)
 
 

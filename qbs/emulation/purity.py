@@ -1,7 +1,7 @@
 """Rényi-2 entropies from circuits that are sensitive to coherence.
 
-A pure entangled state has entropy in a part but none as a whole. Pass ``cut=circuit.num_qubits`` for
-the whole: a dephased mixture, whose counts are the same, has more there than in any part.
+A pure entangled state has entropy in a part but none as a whole. Pass ``cut=circuit.num_qubits``
+for the whole: a dephased mixture, whose counts are the same, has more there than in any part.
 """
 
 import math

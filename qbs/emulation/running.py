@@ -138,7 +138,8 @@ def _run_on_sampler(
     if not isinstance(sampler, BaseSamplerV2):
         raise InputError(f"sampler must be a Qiskit BaseSamplerV2 or backend, not {sampler!r}")
     measured = list(map(_measured, circuits))
-    # The interface does not say where a sampler keeps its backend: Qiskit's, IBM's and Aer's differ.
+    # The interface does not say where a sampler keeps its backend: Qiskit's, IBM's and Aer's
+    # differ.
     backend = getattr(sampler, "backend", None) or getattr(sampler, "_backend", None)
     backend = backend() if callable(backend) else backend
     if backend is not None:

@@ -20,7 +20,7 @@ _REACH = 4.6
 
 
 class Reference(NamedTuple):
-    """The mean and deviation of the estimate over simulated runs, and the range that they keep to."""
+    """The estimate's mean and deviation over simulated runs, and the range that it keeps to."""
 
     mean: float
     deviation: float

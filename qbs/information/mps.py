@@ -40,8 +40,8 @@ def require_mps_fits(outcomes: Outcomes) -> None:
 def matrix_product(amplitudes: Array, outcomes: Outcomes) -> MatrixProduct:
     """Split off one qubit at a time from the last, with one SVD for each photon number.
 
-    ``blocks[k]`` has a row for each outcome of k photons in the qubits that remain, and a column for
-    each bond index. In colexicographic order, the rows with the last qubit empty come first.
+    ``blocks[k]`` has a row for each outcome of k photons in the qubits that remain, and a column
+    for each bond index. In colexicographic order, the rows with the last qubit empty come first.
     """
     blocks = {outcomes.photons: amplitudes[:, None]}
     tensors, bonds = [], []

@@ -12,8 +12,9 @@ _COUNT = re.compile(
     re.I,
 )
 _BOOKKEEPING = re.compile(
-    r"(id|idx|index|unnamed: 0|no\.?|nr\.?|row|run|trial|shot|event|sample|time|timestamp|date|datetime|"
-    r"notes?|comments?|remarks?|label|operator)([ _](id|no\.?|number|index|s|ms|us|ns|ps))?( ?[(\[].*[)\]])?",
+    r"(id|idx|index|unnamed: 0|no\.?|nr\.?|row|run|trial|shot|event|sample|"
+    r"time|timestamp|date|datetime|notes?|comments?|remarks?|label|operator)"
+    r"([ _](id|no\.?|number|index|s|ms|us|ns|ps))?( ?[(\[].*[)\]])?",
     re.I,
 )
 _SHARE = re.compile(r"prob|probability|freq|frequency|share|percent|%|error|std", re.I)
@@ -74,7 +75,8 @@ def without_bookkeeping(text: str) -> str:
             elif any(row[len(names) :]):
                 line = number + reader.line_num
                 raise InputError(
-                    f"line {line} has {len(row)} cells, but the header has {len(names)}; put cells with a {delimiter!r} in quotes"
+                    f"line {line} has {len(row)} cells, but the header has {len(names)}; put "
+                    f"cells with a {delimiter!r} in quotes"
                 )
             writer.writerow([cell for index, cell in enumerate(row) if index not in dropped])
     except csv.Error as error:

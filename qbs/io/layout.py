@@ -60,7 +60,8 @@ def decide_layout(table: Table, form: str | None, count_column: str | None) -> L
         row = (widths != usual).argmax()
         raise table.fail(
             row,
-            f"the row has {widths[row]} numbers where most have {usual}; correct it, or set {options}",
+            f"the row has {widths[row]} numbers where most have {usual}; correct it, or set "
+            f"{options}",
         )
     if (cells[:, 1:-1] == FRACTIONAL).any():
         raise table.fail(

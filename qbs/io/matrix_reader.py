@@ -122,7 +122,8 @@ def _from_real_table(table: Array, layout: str | None) -> Array:
     if len(table) == table.shape[1] and overlaps[best] > tolerance:
         return table
     raise InputError(
-        f"these {len(table)} × {table.shape[1]} real numbers may be a real matrix, or real and imaginary "
+        f"these {len(table)} × {table.shape[1]} real numbers may be a real matrix, or real "
+        "and imaginary "
         f"parts; choose among {', '.join(LAYOUTS)} with layout= (--layout)"
     )
 

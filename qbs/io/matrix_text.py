@@ -45,7 +45,8 @@ def parse_matrix(text: str) -> Array:
     numbers = column_numbers(header) or []
     if numbers != sorted(numbers) or len(numbers) > len(used) + (width > len(used) and used[0] > 0):
         raise InputError(
-            f"the header {', '.join(header)[:60]!r} is out of order, or names an empty column; correct it"
+            f"the header {', '.join(header)[:60]!r} is out of order, or names an empty "
+            "column; correct it"
         )
     matrix = np.array([_numbers(number, cells, used) for number, cells in rows])
     return _without_numbering(matrix)

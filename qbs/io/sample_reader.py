@@ -152,7 +152,8 @@ def _whole_cells(table: Table, count_column: str, highest: int) -> Array:
         row = ((body == FRACTIONAL) | (body > highest)).any(axis=1).argmax()
         raise table.fail(
             row,
-            f"events hold whole numbers up to {highest}; correct it, or set count_column= (--count-column)",
+            f"events hold whole numbers up to {highest}; correct it, or set count_column= "
+            "(--count-column)",
         )
     return body
 
@@ -172,7 +173,8 @@ def _counts(table: Table, side: str, total: int | None) -> Array | None:
     if (counts % 1).any():
         raise table.fail(
             (counts % 1 > 0).argmax(),
-            "this is a frequency, not a count, and no test is possible without the number of events; "
+            "this is a frequency, not a count, and no test is possible without the number of "
+            "events; "
             "give it with total= (--total), or remove any thousands separators",
         )
     return counts
@@ -188,7 +190,8 @@ def _digits(table: Table, count_column: str, modes: int | None, assumptions: lis
     if digits.max() > 9:
         raise table.fail(
             (digits > 9).any(axis=1).argmax(),
-            "a bitstring was turned into a number and may have lost digits; export the column as text",
+            "a bitstring was turned into a number and may have lost digits; export the "
+            "column as text",
         )
     leading_zero = ((digits[np.arange(len(digits)), longest - lengths] == 0) & (lengths > 1)).any()
     if leading_zero or (lengths.min() == longest and modes in (None, longest)):
@@ -200,7 +203,8 @@ def _digits(table: Table, count_column: str, modes: int | None, assumptions: lis
             remedy = f"it keeps only {_SPREADSHEET_DIGITS} digits, so export the column as text"
         raise table.fail(
             lengths.argmin(),
-            f"the bitstrings have {lengths.min()} to {longest} digits. Either rows are cut short, or a "
+            f"the bitstrings have {lengths.min()} to {longest} digits. Either rows are cut "
+            "short, or a "
             f"spreadsheet stripped their leading zeros; {remedy}",
         )
     assumptions.append(f"leading zeros were restored up to {modes} digits")

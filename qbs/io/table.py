@@ -148,7 +148,8 @@ class TextTable(Table):
                 value = _shorten(found[0] if found else line)
                 raise self.fail(
                     row,
-                    f"{value!r} is not a whole number of 0 or more; correct it, or start the line with #",
+                    f"{value!r} is not a whole number of 0 or more; correct it, or start the "
+                    "line with #",
                 )
 
     def _fill_cells(self, flat: Array) -> None:

@@ -27,8 +27,8 @@ MAX_PREDICTED_EVENTS = 10_000_000
 class Classifier:
     """Logistic regression on Hamming and correlator features, for one size of data.
 
-    It chooses between two kinds of photon behind a Haar-random matrix, whatever it is shown: it calls
-    most mean-field light "indistinguishable". For a verdict, use ``certify``.
+    It chooses between two kinds of photon behind a Haar-random matrix, whatever it is shown: it
+    calls most mean-field light "indistinguishable". For a verdict, use ``certify``.
     """
 
     photons: int
@@ -166,7 +166,8 @@ class Classifier:
             score = Estimate(**{name: float(value) for name, value in content["accuracy"].items()})
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
-                f"{path}: not a model of format version {MODEL_VERSION} ({error!r}); make one with qbs train"
+                f"{path}: not a model of format version {MODEL_VERSION} ({error!r}); make one "
+                "with qbs train"
             ) from error
         return cls(
             radii=radii,
@@ -179,4 +180,7 @@ class Classifier:
         )
 
     def __repr__(self) -> str:
-        return f"Classifier(photons={self.photons}, modes={self.modes}, events={self.events}, accuracy={self.accuracy})"
+        return (
+            f"Classifier(photons={self.photons}, modes={self.modes}, events={self.events}, "
+            f"accuracy={self.accuracy})"
+        )

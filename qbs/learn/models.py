@@ -17,7 +17,7 @@ from ..core.results import Estimate, binomial_estimate
 from ..core.seeds import Seed, generator
 from .training_set import TrainingSet
 
-MODELS = (
+PAPER_MODELS = (
     "logistic regression",
     "support vector machine",
     "random forest",
@@ -26,7 +26,7 @@ MODELS = (
 )
 
 
-def paper_model(name: str = MODELS[0], *, rng: Seed = None) -> Pipeline:
+def paper_model(name: str = PAPER_MODELS[0], *, rng: Seed = None) -> Pipeline:
     """An unfitted model behind a scaler. All but the "neural network" have the paper's settings.
 
     The paper tunes the number of neighbours by hand; here cross-validation does.
@@ -39,7 +39,9 @@ def paper_model(name: str = MODELS[0], *, rng: Seed = None) -> Pipeline:
         GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [5, 15, 45]}, cv=3),
         MLPClassifier((32, 16), early_stopping=True, learning_rate_init=0.005, random_state=seed),
     )
-    return make_pipeline(StandardScaler(), models[MODELS.index(one_of("the model", name, MODELS))])
+    return make_pipeline(
+        StandardScaler(), models[PAPER_MODELS.index(one_of("the model", name, PAPER_MODELS))]
+    )
 
 
 def accuracy(model: Any, data: TrainingSet) -> Estimate:

@@ -23,7 +23,7 @@ FEATURE_FAMILIES = {"hamming": "degree", "correlators": "correlator", "both": ""
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainingSet:
-    """A row of ``features`` for each simulated set of events, its label, and its matrix's number."""
+    """For each simulated set of events: its features, its label and its matrix's number."""
 
     features: Array
     labels: Array
@@ -46,7 +46,10 @@ class TrainingSet:
         return len(self.labels)
 
     def __repr__(self) -> str:
-        return f"TrainingSet({len(self):,} sets, {len(set(self.matrices)):,} matrices, {len(self.names)} features)"
+        return (
+            f"TrainingSet({len(self):,} sets, {len(set(self.matrices)):,} matrices, "
+            f"{len(self.names)} features)"
+        )
 
 
 def simulate_training_set(
@@ -61,7 +64,8 @@ def simulate_training_set(
     scheduler: Any = None,
     rng: Seed = None,
 ) -> TrainingSet:
-    """For each Haar-random matrix and each kind of photon, ``sets`` of unique collision-free events.
+    """For each Haar-random matrix and each kind of photon, ``sets`` of unique collision-free
+    events.
 
     A matrix is fixed by the seed and its number, so disjoint ranges of ``matrices`` share none.
     ``store`` and ``scheduler`` are those of ``run_grid``.

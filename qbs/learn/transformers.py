@@ -50,7 +50,7 @@ class _SampleTransformer(TransformerMixin, BaseEstimator):
 
 
 class HammingTransformer(_SampleTransformer):
-    """The mean and deviation of the degrees at each radius; by default those of ``default_radii``."""
+    """The mean and deviation of the degrees at each radius, by default ``default_radii``."""
 
     _part = slice(-3)
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._kernels import events
 from ..core import detections as compact
-from ..core.arrays import Array, read_only
+from ..core.arrays import Array
 from ..core.distribution import Distribution
 from ..core.errors import InputError, whole_number
 from ..core.limits import MAX_INTERFERING_PHOTONS, MAX_MODES, require_at_most
@@ -17,17 +17,17 @@ from ..core.seeds import Seed
 from .emission import Emission, detect
 from .expansion import outcome_weights
 from .interferometers import haar_matrix
-from .network import Network, check_matrix, connect
+from .network import Network
 from .noise import Noise
 from .noisy_law import noisy_law
 from .permanents import permanent, row_permanents
-from .source import Source
+from .source import MatrixSource
 from .subset_pairs import coherence_mixture, coherence_terms
 
 IDEAL = Noise()
 
 
-class BosonSampler(Source):
+class BosonSampler(MatrixSource):
     """Photons sent through an interferometer.
 
     ``matrix[output, input]`` may be rectangular, lossy or rounded. ``inputs`` lists each photon's
@@ -39,11 +39,10 @@ class BosonSampler(Source):
     def __init__(self, matrix: ArrayLike, inputs: ArrayLike, noise: Noise = IDEAL) -> None:
         if not isinstance(noise, Noise):
             raise InputError(f"noise must be a qbs.Noise, such as Noise(visibility=0.9): {noise!r}")
-        self._matrix, self._noise = check_matrix(matrix), noise
-        self._inputs, network = connect(self._matrix, inputs)
-        self._photons, self._modes = len(self._inputs), len(self._matrix)
+        super().__init__(matrix, inputs)
+        self._noise = noise
         self._dark = noise.each("dark_counts", self._modes, "detectors")
-        self._network = _attenuate(network, noise)
+        self._network = _attenuate(self._network, noise)
         if noise.gram is not None:
             noise.overlaps(self._photons)
 
@@ -55,15 +54,6 @@ class BosonSampler(Source):
         modes = whole_number("modes", modes, 1, MAX_MODES)
         photons = whole_number(f"photons in {modes} modes", photons, 1, modes)
         return cls(haar_matrix(modes, rng=rng), range(photons), noise)
-
-    @property
-    def matrix(self) -> Array:
-        """The matrix as it was given."""
-        return read_only(self._matrix)
-
-    @property
-    def inputs(self) -> tuple[int, ...]:
-        return self._inputs
 
     @property
     def noise(self) -> Noise:

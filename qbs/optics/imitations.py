@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 from .._kernels import events, sampling
 from .._kernels.likelihoods import mean_field_weights
 from ..core import detections as compact
-from ..core.arrays import Array, read_only
+from ..core.arrays import Array
 from ..core.distribution import Distribution
 from ..core.errors import LimitError, whole_number
 from ..core.limits import MAX_MODES, MAX_PHOTONS, require_at_most
 from ..core.outcomes import Outcomes
 from ..core.threads import map_chunks
-from .network import check_matrix, connect
-from .source import Source
+from .source import MatrixSource, Source
 
 MAX_MEAN_FIELD_TERMS = 1_000_000
 
@@ -53,7 +52,7 @@ class UniformSampler(Source):
         return f"UniformSampler(photons={self._photons}, modes={self._modes})"
 
 
-class MeanFieldSampler(Source):
+class MeanFieldSampler(MatrixSource):
     """Classical waves with random phases, which mimic much of the bosons' bunching.
 
     Each shot gives input k, with its t_k photons, a uniform phase θ_k. All n photons then land
@@ -61,22 +60,12 @@ class MeanFieldSampler(Source):
     """
 
     def __init__(self, matrix: ArrayLike, inputs: ArrayLike) -> None:
-        self._matrix = check_matrix(matrix)
-        self._inputs, self._network = connect(self._matrix, inputs)
-        self._photons, self._modes = len(self._inputs), len(self._matrix)
+        super().__init__(matrix, inputs)
         survival, columns = self._network.dilated()
         if survival < 1:
             shared_loss = math.sqrt(1 - survival) * np.eye(columns.shape[1])
             columns = np.vstack([math.sqrt(survival) * columns, shared_loss])
         self._with_loss_rows = np.ascontiguousarray(columns)
-
-    @property
-    def matrix(self) -> Array:
-        return read_only(self._matrix)
-
-    @property
-    def inputs(self) -> tuple[int, ...]:
-        return self._inputs
 
     def _photon_numbers(self) -> range:
         return range(self._photons if self._network.is_lossless else 0, self._photons + 1)

@@ -23,7 +23,8 @@ class Noise:
             order of the inputs.
         transmission: The share of light that survives: one number, or one for each photon's input.
         g2: The source's g²(0), at most 0.5. A pulse holds a second photon with the chance p that
-            solves g2 = 2p / (1 + p)². That photon suffers the same loss and interferes with no other.
+            solves g2 = 2p / (1 + p)². That photon suffers the same loss and interferes with no
+            other.
         dark_counts: The chance of one false count in a shot: one number, or one for each detector.
         threshold: Whether detectors only click, instead of counting photons.
         efficiency: The chance that a detector sees a photon: one number, or one for each detector.
@@ -103,7 +104,8 @@ def _gram(values: Any) -> tuple[tuple[complex, ...], ...]:
     lowest = np.linalg.eigvalsh(gram)[0]
     if lowest < -_GRAM_TOLERANCE * len(gram):
         raise InputError(
-            f"gram is not positive semi-definite (an eigenvalue is {lowest:.3g}), so no photons have "
+            f"gram is not positive semi-definite (an eigenvalue is {lowest:.3g}), so no "
+            "photons have "
             "these overlaps; check that they are amplitudes, and their phases"
         )
     return tuple(map(tuple, gram.tolist()))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import Array
 
 from ..core import detections as compact
 from ..core.arrays import Array
@@ -16,6 +16,7 @@ from ..core.outcomes import Outcomes
 from ..core.samples import Samples
 from ..core.seeds import Seed, draw_key, generator
 from ..core.threads import map_chunks
+from .network import check_matrix, connect
 from .selection import Request, Selector
 
 
@@ -137,3 +138,21 @@ class Source(ABC):
 
     @abstractmethod
     def _probabilities(self, rows: Array) -> Array: ...
+
+
+class MatrixSource(Source):
+    """A source whose light passes through an interferometer."""
+
+    def __init__(self, matrix: ArrayLike, inputs: ArrayLike) -> None:
+        self._matrix = check_matrix(matrix)
+        self._inputs, self._network = connect(self._matrix, inputs)
+        self._photons, self._modes = len(self._inputs), len(self._matrix)
+
+    @property
+    def matrix(self) -> Array:
+        """The matrix as it was given."""
+        return read_only(self._matrix)
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return self._inputs

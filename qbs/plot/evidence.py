@@ -17,7 +17,7 @@ from .style import COLOURS, axes, with_legend
 def running_evidence(
     tests: Iterable[Evidence], alpha: float = 0.01, *, ax: Axes | None = None
 ) -> Axes:
-    """The log evidence against each hypothesis as the events come in, and the level that rules out."""
+    """The log evidence against each hypothesis as the events come in."""
     ax = axes(ax, xlabel="events", ylabel="log evidence against")
     ax.axhline(-math.log(alpha), color="black", linestyle=":", label=f"ruled out at α = {alpha:g}")
     for test in tests:

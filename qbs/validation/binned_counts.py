@@ -19,8 +19,8 @@ from .evidence import DISTINGUISHABLE, Evidence
 def binned_distribution(device: BosonSampler, bins: ArrayLike) -> Array:
     """P[k_0, k_1, ...]: the chance of k_z photons in bin z, where ``bins[mode]`` names each bin.
 
-    It is the Fourier transform of per(G ∘ (Δ + A†(Λ - 1)A)), with a phase for each bin in Λ. Loss and
-    partial distinguishability are included; second photons, dark counts and clicks are not.
+    It is the Fourier transform of per(G ∘ (Δ + A†(Λ - 1)A)), with a phase for each bin in Λ. Loss
+    and partial distinguishability are included; second photons, dark counts and clicks are not.
     """
     labels, photons, columns = (
         whole_array("bins", bins, device.modes),

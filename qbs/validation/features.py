@@ -11,8 +11,8 @@ from .likelihood_ratio import GOOD_BOSONS
 
 
 def feature_test(samples: Samples, *, rng: Seed = None) -> Evidence:
-    """Against distinguishable photons, without the matrix: a linear score of the paper's Hamming and
-    correlator features, and of the structure of the pair counts.
+    """Against distinguishable photons, without the matrix: a linear score of the paper's Hamming
+    and correlator features, and of the structure of the pair counts.
 
     The score is Fisher's discriminant between simulated runs of the events' own size, in standard
     deviations of distinguishable photons. Runs that did not shape it give the p-value.
@@ -21,7 +21,7 @@ def feature_test(samples: Samples, *, rng: Seed = None) -> Evidence:
 
 
 def feature_evidence(reference: HaarReference, against: str = DISTINGUISHABLE) -> Evidence:
-    """Against distinguishable photons a high score counts; against good bosons or waves, a low one."""
+    """A high score counts against distinguishable photons, a low one against the others."""
     fitted, classical = np.split(reference.simulated(DISTINGUISHABLE), [FITTING_RUNS])
     rival = reference.simulated(GOOD_BOSONS if against == DISTINGUISHABLE else against)
     scatter = np.cov(fitted.T) + np.cov(rival.T)

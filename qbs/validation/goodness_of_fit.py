@@ -27,8 +27,9 @@ _OUTCOME_MISFIT = 0.3
 def goodness_of_fit_test(samples: Samples, device: BosonSampler, *, rng: Seed = None) -> Evidence:
     """Against the device itself, noise included. With enough events, any real device fails it.
 
-    Where the outcomes can be listed, this is Pearson's test, and the statistic is the total variation.
-    Otherwise it compares the events' mean log probability with that of simulated ones, on both sides.
+    Where the outcomes can be listed, this is Pearson's test, and the statistic is the total
+    variation. Otherwise it compares the events' mean log probability with that of simulated ones,
+    on both sides.
     """
     return goodness_of_fit_evidence(Comparison(samples, device, rng), device)
 

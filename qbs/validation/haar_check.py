@@ -25,8 +25,8 @@ _GATHERING = np.array([1, 0.35, 0.5])
 def departure_from_haar(reference: HaarReference, interfering: bool) -> str | None:
     """Why the events cannot be taken for photons behind a Haar-random matrix, if they cannot.
 
-    Events that seem to interfere must also show photons gathering, since photons that a shallow mesh
-    keeps apart have strong correlations too.
+    Events that seem to interfere must also show photons gathering, since photons that a shallow
+    mesh keeps apart have strong correlations too.
     """
     photons, modes = reference.tested.photons or 0, reference.tested.modes
     if modes < max(_FEWEST_MODES, 2 * photons):

@@ -51,8 +51,8 @@ class _Size:
 class HaarReference:
     """The collision-free events with the commonest photon number, beside simulated runs.
 
-    The events are cut down by at most 8%, to a size whose simulations may already be cached. Runs are
-    de-duplicated if the events have no repeats. There are enough runs to resolve ``alpha``.
+    The events are cut down by at most 8%, to a size whose simulations may already be cached. Runs
+    are de-duplicated if the events have no repeats. There are enough runs to resolve ``alpha``.
     """
 
     def __init__(self, samples: Samples, alpha: float = 0.01, rng: Seed = None) -> None:
@@ -169,8 +169,8 @@ def _run(size: _Size, kind: str, random: np.random.Generator) -> Samples:
     if kind == UNIFORM:
         beam = np.sqrt(efficiencies / efficiencies.sum())
         return draw(BosonSampler(beam, [0] * photons, Noise(visibility=0)))
-    # Among n-fold events, a detector's efficiency only scales its row. Making the columns orthonormal
-    # again changes them little, and spares the lost shots.
+    # Among n-fold events, a detector's efficiency only scales its row. Making the columns
+    # orthonormal again changes them little, and spares the lost shots.
     left, _, right = np.linalg.svd(
         np.sqrt(efficiencies) * haar_matrix(modes, inputs=photons, rng=random), False
     )

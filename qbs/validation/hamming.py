@@ -15,8 +15,8 @@ UNIFORM_MODEL = "detector efficiencies within ±25%; any interferometer"
 def hamming_test(samples: Samples, *, rng: Seed = None) -> Evidence:
     """Against uniform noise, without the matrix: the mean degree of the Hamming net, over its size.
 
-    Events from photons cluster, so they have more neighbours. The radius is the one that links about
-    a tenth of all pairs, and the net has up to 1,024 events.
+    Events from photons cluster, so they have more neighbours. The radius is the one that links
+    about a tenth of all pairs, and the net has up to 1,024 events.
     """
     return hamming_evidence(HaarReference(samples, rng=rng))
 

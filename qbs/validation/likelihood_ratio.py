@@ -33,9 +33,9 @@ def likelihood_ratio_test(
     """Whether some other light explains the events better than "uniform", "distinguishable" or
     "mean-field" light in this device.
 
-    The statistic is the natural log of a likelihood ratio E that is averaged over the rivals: photons
-    of several visibilities, and the other imitations. Its mean under the hypothesis is at most 1, so
-    the p-value is 1 / E. See ``qbs.validation.swaps`` for the likelihood.
+    The statistic is the natural log of a likelihood ratio E that is averaged over the rivals:
+    photons of several visibilities, and the other imitations. Its mean under the hypothesis is at
+    most 1, so the p-value is 1 / E. See ``qbs.validation.swaps`` for the likelihood.
     """
     one_of("against", against, IMITATIONS)
     return Contest(Swaps(Comparison(samples, device, rng))).test(against)
@@ -123,8 +123,9 @@ def _log_factors(rival: Array, against: Array) -> Array:
 def _brightness_evidence(comparison: Comparison) -> float:
     """The log evidence for light over uniform noise from single detectors, which pairs do not see.
 
-    It rests on the slope of their counts against the matrix's prediction. What the prediction leaves
-    unexplained counts as noise, so unknown efficiencies weaken this evidence but do not bias it.
+    It rests on the slope of their counts against the matrix's prediction. What the prediction
+    leaves unexplained counts as noise, so unknown efficiencies weaken this evidence but do not bias
+    it.
     """
     device = comparison.device
     predicted = (np.abs(device.matrix[:, list(device.inputs)]) ** 2).sum(axis=1)

@@ -17,8 +17,9 @@ class PairStructure(NamedTuple):
     Attributes:
         pair_variance: The mean squared residual of the pair counts, in units of shot noise.
         pair_skewness: Their third moment, less that of shot noise.
-        triangles: The mean product of the residuals around three modes. Interference gathers photons,
-            which makes both of these positive; a shallow mesh keeps them apart, and makes them negative.
+        triangles: The mean product of the residuals around three modes. Interference gathers
+            photons, which makes both of these positive; a shallow mesh keeps them apart, and makes
+            them negative.
         locality: The mean residual of neighbouring modes, in standard errors.
         brightness_spread: The deviation of the detectors' counts over their mean.
         brightness_order: The correlation between the counts of neighbouring detectors.

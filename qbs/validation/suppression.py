@@ -19,7 +19,8 @@ def suppression_test(
 ) -> Evidence:
     """The share of events whose modes do not sum to a multiple of the photon number.
 
-    With a Fourier matrix and evenly spaced inputs, identical photons give none, and imitations many.
+    With a Fourier matrix and evenly spaced inputs, identical photons give none, and imitations
+    many.
     """
     return suppression_evidence(
         Comparison(samples, device, rng), one_of("against", against, IMITATIONS)

@@ -1,9 +1,10 @@
 """Likelihoods that neither detector efficiencies nor post-selection can bias.
 
-Unknown efficiencies multiply an event's probability by ∏ η_j^(s_j), and selection by a constant. Both
-cancel between a pair of events and any other way to deal the same 2n photons out into two events.
-So each random pair is set among a few random deals, and a law is judged by the share of their weight
-that it gives to the deal that really happened. That is an exact conditional likelihood.
+Unknown efficiencies multiply an event's probability by ∏ η_j^(s_j), and selection by a constant.
+Both cancel between a pair of events and any other way to deal the same 2n photons out into two
+events. So each random pair is set among a few random deals, and a law is judged by the share of
+their weight that it gives to the deal that really happened. That is an exact conditional
+likelihood.
 """
 
 import math

@@ -20,8 +20,8 @@ _MARGIN = 5.0
 def find_miswiring(comparison: Comparison) -> str | None:
     """The change to the matrix or inputs under which the events fit far better, if there is one.
 
-    The counts of single detectors raise the suspicion. Detector efficiencies also move those, so the
-    likelihood of whole events decides wherever it can.
+    The counts of single detectors raise the suspicion. Detector efficiencies also move those, so
+    the likelihood of whole events decides wherever it can.
     """
     device, samples = comparison.device, comparison.samples
     counts = mean_occupations(samples) * min(len(samples), 10**5)
@@ -64,7 +64,7 @@ def _deviance(counts: Array, intensities: Array) -> Array:
 
 
 def _variants(device: BosonSampler, counts: Array) -> Iterator[tuple[str, Array, list[int], float]]:
-    """Advice, matrix, inputs, and the log of the number of options that this one was picked from."""
+    """Advice, matrix, inputs, and the log of the number of options that it was picked from."""
     matrices = {"": device.matrix, "the bits reversed (--reverse)": device.matrix[::-1]}
     if device.matrix.shape[0] == device.matrix.shape[1]:
         matrices["the matrix transposed (--transpose)"] = device.matrix.T

@@ -34,7 +34,8 @@ def test_emulate_with_no_arguments(run):
 
 def test_emulate_saves_what_it_is_asked_to(run, tmp_path):
     run(
-        "emulate --photons 3 --visibility 0.6 --seed 1 --json out.json --qasm out.qasm --plot out.png"
+        "emulate --photons 3 --visibility 0.6 --seed 1 --json out.json --qasm out.qasm "
+        "--plot out.png"
     )
     sources = json.loads((tmp_path / "out.json").read_text())["sources"]
     entropies = [
@@ -62,7 +63,8 @@ def test_a_photon_goes_where_the_matrix_sends_it(run):
 
 def test_from_simulation_to_verdict(run, tmp_path):
     run(
-        "sample --photons 3 --shots 4000 --transmission 0.9 --seed 1 -o events.csv --save-matrix u.csv"
+        "sample --photons 3 --shots 4000 --transmission 0.9 --seed 1 -o events.csv "
+        "--save-matrix u.csv"
     )
     assert json.loads(run("inspect events.csv --matrix u.csv --json"))["events"] == 4000
     assert "occupations" in run("inspect events.csv")
