@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import Array
+from numpy.typing import ArrayLike
 
 from ..core import detections as compact
-from ..core.arrays import Array
+from ..core.arrays import Array, read_only
 from ..core.distribution import Distribution
 from ..core.errors import InputError, numeric_array, whole_number
 from ..core.limits import MAX_ROWS, require_at_most, require_memory
