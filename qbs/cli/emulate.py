@@ -11,6 +11,7 @@ from .options import (
     INPUT_FILE,
     NOISE_OPTIONS,
     OUTPUT_FILE,
+    READING_OPTIONS,
     Options,
     build_device,
     device_options,
@@ -73,6 +74,8 @@ def emulate(
     """Prepare a sampler's Dicke-like state on Aer, and measure its entanglement."""
     from ..core.files import write_text
 
+    if events is None:
+        refuse(options, READING_OPTIONS, "needs --samples")
     seed, random = seeded(seed)
     device = None if events else build_device(options, random)
     measured = _measured_state(events, options) if events else None
@@ -97,11 +100,7 @@ def emulate(
         f"{_duration(chosen.seconds)} a state."
     )
 
-    states: dict[str, Any] = (
-        {"measured": measured}
-        if device is None
-        else {name: _state(device, name, sources) for name in sources}
-    )
+    states = {"measured": measured} if measured else _states(sized, sources)
     results = {
         name: qbs.emulate(state, shots, method=chosen.name, sampler=sampler, rng=random)
         for name, state in states.items()
@@ -127,8 +126,8 @@ def emulate(
         _print(summaries)
     if json_file:
         write_text(json_file, document + "\n")
-    for name, path in circuit_paths.items():
-        qbs.write_qasm(path, results[name].circuit or qbs.preparation_circuit(results[name].state))
+    for name, result in results.items() if qasm else ():
+        qbs.write_qasm(circuit_paths[name], result.circuit or qbs.preparation_circuit(result.state))
     if plot:
         _save_plot(plot, results)
 
@@ -163,13 +162,23 @@ def _source_names(device: "qbs.BosonSampler") -> list[str]:
     return [*("indistinguishable", "distinguishable")[:: 1 if noise.visibility else -1], "uniform"]
 
 
-def _state(device: "qbs.BosonSampler", name: str, sources: list[str]) -> "qbs.DickeState":
-    light: Any = (
-        device if name == sources[0] else device.with_visibility(name == "indistinguishable")
-    )
-    if name == "uniform":
-        light = qbs.UniformSampler(device.photons, device.modes)
-    return qbs.DickeState(light.distribution(collision_free=True, photons=device.photons))
+def _states(device: "qbs.BosonSampler", sources: list[str]) -> "dict[str, qbs.DickeState]":
+    states = {}
+    for name in sources:
+        light: Any = (
+            device if name == sources[0] else device.with_visibility(name == "indistinguishable")
+        )
+        if name == "uniform":
+            light = qbs.UniformSampler(device.photons, device.modes)
+        try:
+            states[name] = qbs.DickeState(
+                light.distribution(collision_free=True, photons=device.photons)
+            )
+        except qbs.InputError as error:
+            if name == sources[0]:
+                raise
+            say(f"There is no state for {name} photons, since {error}.")
+    return states
 
 
 def _summary(result: "qbs.Emulation", device: "qbs.BosonSampler | None") -> dict[str, Any]:

@@ -122,6 +122,7 @@ NOISE_OPTIONS = (
     "dark_counts",
     "threshold",
 )
+READING_OPTIONS = ("form", "count_column", "first_mode", "total", "reverse", "key")
 _MATRIX_DETAILS = ("imaginary", "phases", "layout", "transpose", "matrix_key")
 
 
@@ -146,8 +147,9 @@ def input_files(options: Options) -> list[Path | None]:
 
 
 def read_events(path: Path, options: Options, modes: int | None) -> "Reading":
-    names = "form", "count_column", "first_mode", "total", "reverse", "key"
-    return qbs.inspect_samples(path, modes=modes, **{name: options[name] for name in names})
+    return qbs.inspect_samples(
+        path, modes=modes, **{name: options[name] for name in READING_OPTIONS}
+    )
 
 
 def read_matrix(options: Options) -> Any:

@@ -22,6 +22,8 @@ def part_a(cut: Cut, modes: int) -> Array:
     if cut is None or (np.ndim(cut) == 0 and not isinstance(cut, set | frozenset)):
         mask[: modes // 2 if cut is None else whole_number("cut", cut, 0, modes)] = True
         return mask
+    if np.asarray(cut).dtype == bool and np.shape(cut) == (modes,):
+        return np.array(cut)
     listed = whole_array("the modes of a cut", list(cut), modes - 1)  # type: ignore[arg-type]
     mask[listed] = True
     if mask.sum() != listed.size:

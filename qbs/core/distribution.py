@@ -60,7 +60,10 @@ class Distribution:
         """
         total = float(weights.sum())
         if not total > NEGLIGIBLE:
-            raise InputError("the selection keeps no outcome that can occur; select less strictly")
+            raise InputError(
+                "the selection keeps no outcome that can occur: the photons always collide, "
+                "or are lost"
+            )
         weights *= 1 / total
         self = object.__new__(cls)
         self._support = support if isinstance(support, Outcomes) else compact.trim(support, modes)

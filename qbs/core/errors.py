@@ -39,6 +39,11 @@ def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
     return value
 
 
+def require_kind(name: str, value: Any, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
+
+
 def numeric_array(name: str, values: ArrayLike) -> NDArray[Any]:
     """``values`` as a rectangular array of numbers."""
     try:

@@ -57,6 +57,8 @@ def run_grid(
     paths: list[Path | None] = [None] * len(points)
     if store is not None:
         folder = Path(store).resolve()
+        if folder.is_file():
+            raise InputError(f"the store {store} is a file; name a folder")
         folder.mkdir(parents=True, exist_ok=True)
         identity = _identity(task)
         paths = [folder / f"{_digest([identity, point])}.json" for point in points]
@@ -80,16 +82,17 @@ def _digest(value: Any) -> str:
 
 
 def _identity(task: Task) -> str:
-    if getattr(task, "__closure__", True):
+    if getattr(task, "__closure__", True) or task.__name__ == "<lambda>":
         raise InputError(
-            "a stored task must be a plain function; pass all that it needs as arguments"
+            "a stored task must be a named, plain function; pass all that it needs as arguments"
         )
     try:
         source = inspect.getsource(inspect.getmodule(task) or task)
     except (OSError, TypeError):
         # A function typed into a notebook has no file.
         source = repr((task.__code__.co_code, task.__code__.co_consts, task.__code__.co_names))
-    return _digest([TASK_FORMAT_VERSION, code_hash(), task.__qualname__, source])
+    defaults = repr((task.__defaults__, task.__kwdefaults__))
+    return _digest([TASK_FORMAT_VERSION, code_hash(), task.__qualname__, source, defaults])
 
 
 def _load(path: Path | None) -> list[Row] | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.cuts import Cut, ListedCut, part_a
+from ..core.errors import require_kind
 from ..core.results import Estimate
 from ..core.samples import Samples
 from ..core.seeds import Seed
@@ -27,6 +28,7 @@ def estimate_entropy(samples: Samples, *, cut: Cut = None, rng: Seed = None) -> 
     spans all possible values. Counts cannot tell the state from a dephased mixture; ``swap_test``
     can. The estimator draws no random numbers, so ``rng`` has no effect on it.
     """
+    require_kind("samples", samples, Samples)
     tally = samples.tally()
     state, in_a = DickeState(tally), part_a(cut, samples.modes)
     layout, counts, shots = ListedCut(tally.detections, tally.modes, in_a), tally.counts, len(tally)
@@ -46,7 +48,7 @@ def estimate_entropy(samples: Samples, *, cut: Cut = None, rng: Seed = None) -> 
     plug_in = renyi_entropy(schmidt_weights(layout.blocks(np.sqrt(counts / shots))), 1)
     # The bias that may remain is an empirical share of the bias that was removed.
     removed = abs(plug_in - entropy)
-    low = value - noise - removed * (0.15 + 4 * unseen)
+    low = value - noise - removed * (0.8 + 4 * unseen)
     return Estimate(value, max(low, 0.0), min(value + noise + 0.3 * removed, ceiling))
 
 

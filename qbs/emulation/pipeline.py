@@ -52,7 +52,9 @@ def choose_method(
     one_of("method", method, METHODS)
     whole_number("shots", shots, 1, MAX_SHOTS)
     require_at_most(modes, MAX_QUBITS, "qubits", "use fewer modes")
-    outcomes = Outcomes(photons, modes, collision_free=True)
+    outcomes = Outcomes(
+        whole_number(f"photons on {modes} qubits", photons, 0, modes), modes, collision_free=True
+    )
     if noisy:
         if method == "loaded":
             raise InputError("a loaded state has no gates that could fail; run the circuit")

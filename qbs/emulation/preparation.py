@@ -6,6 +6,7 @@ import numpy as np
 from qiskit import QuantumCircuit
 
 from ..core.distribution import NEGLIGIBLE
+from ..core.errors import require_kind
 from ..core.limits import MAX_MODES, MAX_QUBITS, require_at_most
 from ..information.dicke_state import DickeState
 from .gates import Gates, GateWriter, X
@@ -21,6 +22,7 @@ def preparation_circuit(state: DickeState) -> QuantumCircuit:
     It is exact and has no ancillas and no measurements. A uniform state takes about 5n(m - n) CX,
     any other a little more than one CX for every two amplitudes.
     """
+    require_kind("state", state, DickeState)
     probabilities, outcomes = state.distribution.probabilities, state.outcomes
     if len(probabilities) == outcomes.count and np.ptp(probabilities) <= 1e-9 * probabilities[0]:
         require_at_most(state.photons * state.modes, 64 * MAX_MODES, "rotations", "use fewer modes")

@@ -1,5 +1,6 @@
 """Running circuits, on Aer or on any Qiskit sampler or backend."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -55,6 +56,8 @@ def run_circuits(
     for circuit in circuits:
         if not isinstance(circuit, QuantumCircuit) or not circuit.num_qubits:
             raise InputError(f"expected a circuit, as from preparation_circuit(state): {circuit!r}")
+        if circuit.num_parameters:
+            raise InputError("the circuit has unbound parameters; call assign_parameters first")
     with progress("Running the circuit"):
         if sampler is None:
             simulator, runnable = zip(*map(for_aer, circuits), strict=True)
@@ -144,7 +147,7 @@ def _run_on_sampler(
     backend = backend() if callable(backend) else backend
     if backend is not None:
         remedy = f"use a larger backend than {backend.name}"
-        require_at_most(circuits[0].num_qubits, backend.num_qubits, "qubits", remedy)
+        require_at_most(circuits[0].num_qubits, backend.num_qubits or math.inf, "qubits", remedy)
         measured = transpile(measured, backend, seed_transpiler=0)
     results = sampler.run(measured, shots=shots).result()
     return [result.data[_REGISTER].get_int_counts() for result in results]

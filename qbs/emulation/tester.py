@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.errors import InputError, require_kind
 from ..core.limits import require_at_most
 from ..core.samples import Samples
 from ..core.seeds import Seed, draw_key
@@ -66,6 +67,10 @@ def entanglement_test(
     certificate: uniform noise has about the entanglement of distinguishable photons.
     """
     state = DickeState(samples)
+    if device is not None:
+        require_kind("device", device, BosonSampler)
+        if (device.photons, device.modes) != (state.photons, state.modes):
+            raise InputError(f"{device!r} cannot have given {samples!r}; check its size")
     what = "outcomes in an entanglement test"
     require_at_most(state.outcomes.count, MAX_TESTED_OUTCOMES, what, "use certify")
     key = 0 if rng is None else draw_key(rng)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._kernels import hamming as kernels
 from ..core.arrays import Array
-from ..core.errors import InputError, whole_number
+from ..core.errors import InputError, require_kind, whole_number
 from ..core.limits import require_at_most, require_memory
 from ..core.samples import Samples
 from ..core.threads import map_chunks
@@ -27,6 +27,7 @@ class HammingNet:
     """
 
     def __init__(self, samples: Samples) -> None:
+        require_kind("samples", samples, Samples)
         self._nodes = samples.unique()
         if self._nodes.collisions.any():
             raise InputError(

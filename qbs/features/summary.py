@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.errors import whole_number
 from ..core.samples import Samples
 from .correlators import CorrelatorFeatures, correlator_features
 from .hamming import HammingNet
@@ -23,6 +24,7 @@ def default_radii(photons: int, modes: int) -> tuple[int, ...]:
 
     With m = n², these are the paper's radii for 4 to 7 photons.
     """
+    photons = whole_number("photons", photons, 0, whole_number("modes", modes, 1))
     radii = [r for r in range(2, 2 * photons + 1, 2) if link_chance(photons, modes, r) < 0.99]
     return tuple(radii[-4:]) or (2,)
 

@@ -2,7 +2,8 @@
 
 import dataclasses
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,7 +81,7 @@ class Classifier:
         means, scales, coefficients = (
             tuple(v.tolist()) for v in (scaler.mean_, scaler.scale_, regression.coef_[0])
         )
-        size = int(photons), int(modes), int(events), default_radii(photons, modes)
+        size = int(photons), int(modes), int(events), default_radii(int(photons), int(modes))
         score = accuracy(model, unseen)
         return cls(
             *size,
@@ -97,7 +98,8 @@ class Classifier:
         """The mean over batches of the log odds of "indistinguishable".
 
         The collision-free events are shuffled and dealt into batches of the model's size, each
-        without repeats. The last batch overlaps the others, so that no event is left over.
+        without repeats. The last batch overlaps the others, so that no event is left over. Of
+        de-duplicated events that cover over 5% of all outcomes, only the first batch can be used.
         """
         usable = samples.n_fold(self.photons).collision_free()
         if samples.modes != self.modes or not len(samples.n_fold(self.photons)):
@@ -111,12 +113,28 @@ class Classifier:
                 f"the model needs {self.events:,} distinct collision-free events, but there are "
                 f"{distinct:,}; collect more, or train a model for that many"
             )
-        features = np.array(
-            [paper_features(batch, self.radii) for batch in self._batches(shuffled)]
-        )
+        batches: Iterable[Samples] = self._batches(shuffled)
+        if (
+            distinct
+            == len(usable)
+            > max(1.1 * self.events, 0.05 * math.comb(self.modes, self.photons))
+        ):
+            batches = [self._first_arrivals(usable)]
+        features = np.array([paper_features(batch, self.radii) for batch in batches])
         return float(
             (features.mean(axis=0) - self.means) / self.scales @ self.coefficients + self.intercept
         )
+
+    def _first_arrivals(self, distinct: Samples) -> Samples:
+        """De-duplicated events that cover much of the outcomes get rarer as they go on."""
+        changing = (np.diff(distinct.detections[:, [0, -1]], axis=0) != 0).mean(axis=0)
+        if distinct.is_counted or changing.min() < 0.2:
+            raise InputError(
+                f"these {len(distinct):,} events are de-duplicated and not in order of "
+                "arrival, so no "
+                f"{self.events:,} of them are like the model's; train a model for that many"
+            )
+        return distinct[: self.events]
 
     def _batches(self, shuffled: Samples) -> Iterator[Samples]:
         rows = shuffled.detections

@@ -70,8 +70,8 @@ def simulate_training_set(
     A matrix is fixed by the seed and its number, so disjoint ranges of ``matrices`` share none.
     ``store`` and ``scheduler`` are those of ``run_grid``.
     """
-    whole_number("photons", photons, 2, whole_number("modes", modes, 3) - 1)
-    whole_number("events", events, 2)
+    photons, events = whole_number("photons", photons, 2), whole_number("events", events, 2)
+    modes = whole_number(f"modes for {photons} photons", modes, photons + 1)
     numbers = (
         matrices if isinstance(matrices, range) else range(whole_number("matrices", matrices, 1))
     )
@@ -111,6 +111,6 @@ def simulate_features(
     fold = None if device.noise == Noise(device.noise.visibility) else device.photons
     draws = (
         device.sample(events, collision_free=True, unique=True, photons=fold, rng=random)
-        for _ in range(sets)
+        for _ in range(whole_number("sets", sets, 1))
     )
     return [paper_features(samples, radii) for samples in draws]

@@ -26,6 +26,8 @@ def permanent(matrix: ArrayLike) -> float | complex:
         return 1.0
     require_at_most(len(given), MAX_INTERFERING_PHOTONS, "rows in a permanent", "use fewer")
     balanced = np.array(given, complex, order="C")
+    if len(given) > 2 and np.count_nonzero(given) < given.size and np.isfinite(balanced).all():
+        balanced *= _on_some_permutation(given != 0)
     exponent = kernels.balance(balanced)
     if math.isnan(exponent):
         raise InputError("the matrix has an entry that is NaN or infinite")
@@ -38,6 +40,17 @@ def permanent(matrix: ArrayLike) -> float | complex:
     except OverflowError:
         raise InputError("the permanent is too large for a float; scale the matrix down") from None
     return complex(real, imaginary) if given.dtype.kind == "c" else real
+
+
+def _on_some_permutation(present: Array) -> Array:
+    """The entries that take part in a non-zero term. The others would only add rounding error."""
+    from scipy.sparse import csgraph, csr_array
+
+    row_of = csgraph.maximum_bipartite_matching(csr_array(present))
+    if row_of.min() < 0:
+        return np.zeros_like(present)
+    cycles = csgraph.connected_components(csr_array(present[row_of]), connection="strong")[1]
+    return cycles[np.argsort(row_of), None] == cycles
 
 
 def _balanced_permanent(matrix: Array) -> complex:

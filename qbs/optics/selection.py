@@ -62,11 +62,14 @@ class Selector:
         self._tallies = np.zeros(len(request.filters) + 1, np.int64)
 
     def collect(
-        self, exact_law: Callable[[], Distribution], random: np.random.Generator
+        self,
+        exact_law: Callable[[], Distribution],
+        least_patience: int,
+        random: np.random.Generator,
     ) -> Samples:
         """Draw until the request is met. The last rare unique events come from ``exact_law``."""
         shots = self._request.shots
-        patience = min(max(_PATIENCE_COST / self._cost, 2_000), _LARGEST_ROUND)
+        patience = min(max(_PATIENCE_COST / self._cost, least_patience), _LARGEST_ROUND)
         size, may_list = min(shots, int(patience)), self._request.unique
         drawn_lately = found_lately = 0
         with progress("Selecting events", shots) as advance:

@@ -19,6 +19,8 @@ from ..core.threads import map_chunks
 from .network import check_matrix, connect
 from .selection import Request, Selector
 
+_MAX_LISTED_TO_FINISH = 5_000_000
+
 
 class Source(ABC):
     """A source of detector events, with their exact law."""
@@ -67,8 +69,20 @@ class Source(ABC):
         if not (collision_free or unique or photons is not None):
             parts = map_chunks(draw, shots, self._shot_cost(), "Sampling")
             return Samples.adopt(compact.stack(parts, self._modes), self._modes)
-        law = partial(self.distribution, collision_free=collision_free, photons=photons)
-        return Selector(draw, self._shot_cost(), self._modes, request).collect(law, random)
+
+        def law() -> Distribution:
+            most = self._most_outcomes(collision_free, photons)
+            require_at_most(most, _MAX_LISTED_TO_FINISH, "outcomes", "ask for fewer unique events")
+            return self.distribution(collision_free=collision_free, photons=photons)
+
+        # Costly shots get many tries only where a typical matrix lets some through.
+        apart, every = (
+            Outcomes(self._photons, self._modes, free).count for free in (collision_free, False)
+        )
+        least_patience = 2000 if apart / every > 1e-4 else 16
+        return Selector(draw, self._shot_cost(), self._modes, request).collect(
+            law, least_patience, random
+        )
 
     def distribution(
         self, *, collision_free: bool = False, photons: int | None = None

@@ -1,10 +1,13 @@
 """Sweeps: a task, run over a grid of sizes, noise and matrices."""
 
 import inspect
+import numbers
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..core.errors import InputError, one_of, whole_number
 from ..core.files import PathLike
@@ -59,8 +62,9 @@ def _points(plan: Mapping[str, Any], task: Any) -> list[Row]:
             name,
             ["photons", "modes", "depth", *NOISE_SETTINGS, *(p.name for p in own)],
         )
+        values = values.tolist() if isinstance(values, np.ndarray) else values
         axes[name] = values if isinstance(values, list | tuple | range) else [values]
-        if not axes[name] or not all(isinstance(value, int | float) for value in axes[name]):
+        if not axes[name] or not all(isinstance(value, numbers.Real) for value in axes[name]):
             raise InputError(f"{name} must be a number or a list of numbers, not {values!r}")
         for value in axes[name] if name in NOISE_SETTINGS else ():
             Noise(**{name: value})

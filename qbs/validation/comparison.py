@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.errors import InputError
+from ..core.errors import InputError, require_kind
 from ..core.samples import Samples
 from ..core.seeds import Seed, generator
 from ..core.statistics import monte_carlo_p_value, normal_tail
@@ -33,6 +33,8 @@ class Comparison:
     """
 
     def __init__(self, samples: Samples, device: BosonSampler, rng: Seed = None) -> None:
+        require_kind("samples", samples, Samples)
+        require_kind("device", device, BosonSampler)
         if samples.modes != device.modes:
             raise InputError(
                 f"the events have {samples.modes} modes, but the matrix has {device.modes} rows; "

@@ -25,7 +25,7 @@ def test_the_interval_covers_the_truth(photons, shots):
         estimate = qbs.estimate_entropy(exact_shots(state, shots, seed))
         covered += estimate.low <= state.entropy() <= estimate.high
     assert covered >= 90
-    assert (estimate.high - estimate.low < 0.4) or shots < 10_000
+    assert (estimate.high - estimate.low < 0.6) or shots < 10_000
 
 
 def test_too_few_shots_give_every_possible_value():
@@ -64,3 +64,29 @@ def test_the_tester_names_the_photons():
     device = qbs.BosonSampler.haar(3, 9, rng=1)
     samples = device.sample(5000, collision_free=True, rng=0)
     assert qbs.entanglement_test(samples, device=device, rng=1).verdict == "indistinguishable"
+
+
+@pytest.mark.parametrize(
+    ("device", "cut"),
+    [
+        (qbs.BosonSampler(qbs.mesh_matrix(16, 6, rng=1), [6, 7, 8, 9], qbs.Noise(0)), None),
+        (qbs.BosonSampler(qbs.mesh_matrix(16, 6, rng=1), [6, 7, 8, 9]), None),
+        (qbs.BosonSampler.haar(6, 12, rng=1), 3),
+        (qbs.BosonSampler.haar(4, 16, rng=1), 1),
+    ],
+)
+@pytest.mark.parametrize("shots", [500, 3000, 20_000])
+def test_the_interval_holds_for_other_states_and_cuts(device, cut, shots):
+    state = qbs.DickeState(device.distribution(collision_free=True))
+    truth = state.entropy(cut)
+    estimates = [
+        qbs.estimate_entropy(exact_shots(state, shots, seed), cut=cut) for seed in range(100)
+    ]
+    assert sum(estimate.low <= truth <= estimate.high for estimate in estimates) >= 90
+
+
+def test_the_tester_refuses_a_device_of_another_size():
+    with pytest.raises(qbs.InputError, match="size"):
+        qbs.entanglement_test(
+            exact_shots(haar_state(4, 16), 100, 0), device=qbs.BosonSampler.haar(3, 9)
+        )

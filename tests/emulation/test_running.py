@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.primitives import BackendSamplerV2, StatevectorSampler
+from qiskit.providers.basic_provider import BasicSimulator
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.transpiler import CouplingMap
 from qiskit_aer.primitives import SamplerV2
@@ -21,6 +22,7 @@ def line(noisy):
         lambda: None,
         lambda: StatevectorSampler(seed=1),
         lambda: SamplerV2(seed=1),
+        BasicSimulator,
         lambda: line(noisy=False),
         lambda: BackendSamplerV2(backend=line(noisy=False), options={"seed_simulator": 1}),
     ],

@@ -90,3 +90,11 @@ def test_outside_files_are_labelled_rightly(outside_data):
         "distinguishable": "distinguishable",
     }.items():
         assert model.predict(qbs.read_samples(outside_data / f"neville/n7_m49_{name}.txt")) == label
+
+
+def test_long_lists_of_unique_events_are_not_mislabelled(model):
+    labels = [model.predict(events(0, seed, 1400)) for seed in range(30)]
+    assert labels.count("distinguishable") >= 25
+    in_order = qbs.Samples(np.unique(events(0, 0, 1400).occupations, axis=0))
+    with pytest.raises(qbs.InputError, match="order of arrival"):
+        model.predict(in_order)

@@ -65,3 +65,12 @@ def test_all_minors_at_once(height):
     matrix = gaussian(height + 1, 3)[:height]
     exact = [qbs.permanent(np.delete(matrix, column, axis=1)) for column in range(height + 1)]
     assert all_minors(matrix) == pytest.approx(np.array(exact) * 2 ** (height - 1), rel=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_entries_outside_every_term_do_no_harm(seed):
+    random = np.random.default_rng(seed)
+    triangular = np.eye(16) + 100 * np.triu(np.ones((16, 16)), 1)
+    assert qbs.permanent(random.permutation(random.permutation(triangular).T)) == pytest.approx(1)
+    sparse = gaussian(6, seed) * (random.random((6, 6)) < 0.45)
+    assert qbs.permanent(sparse) == pytest.approx(oracle.permanent(sparse.tolist()), abs=1e-11)

@@ -218,6 +218,10 @@ def test_mean_collision_probability_has_a_closed_form():
         (lambda: qbs.BosonSampler(SPLITTER, [0]).sample(10**12), "limit"),
         (lambda: qbs.BosonSampler(SPLITTER, [0]).sample(1, rng=-1), "seed"),
         (lambda: qbs.BosonSampler.haar(10, 100).distribution(), "limit"),
+        (
+            lambda: qbs.BosonSampler.haar(22, 24, rng=0).sample(1, collision_free=True, rng=0),
+            "next to nothing",
+        ),
         (lambda: qbs.BosonSampler.haar(5, 4), "from 1 to 4"),
         (lambda: qbs.UniformSampler(3, 2).sample(1, collision_free=True), "always collide"),
         (lambda: sylvester_matrix(6), "power of two"),

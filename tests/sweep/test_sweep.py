@@ -145,3 +145,8 @@ def test_on_a_real_cluster(tmp_path):
     assert table.reused >= len(finished)
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
     assert table.rows == local.rows
+
+
+def test_tasks_that_cannot_be_told_apart_are_not_stored(tmp_path):
+    with pytest.raises(qbs.InputError, match="named"):
+        qbs.run_grid(lambda x: {"y": x}, [{"x": 1}], store=tmp_path)
