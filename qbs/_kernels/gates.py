@@ -43,7 +43,8 @@ def multiply_out(selectors: Array, matrices: Array, out: Array) -> None:
 
 @kernel
 def apply_to_pairs(controls: Array, matrices: Array, keys: Array, pairs: Array) -> None:
-    """Apply gates on one target to ``pairs[i]``, its two amplitudes where the rest reads keys[i]."""
+    """Apply gates on one target to ``pairs[i]``, its two amplitudes where the rest reads
+    keys[i]."""
     parts = np.empty((4, _BLOCK))
     re0, im0, re1, im1 = parts[0], parts[1], parts[2], parts[3]
     for start in range(0, len(keys), _BLOCK):

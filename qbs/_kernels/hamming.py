@@ -1,7 +1,8 @@
 """Shared modes between bitstrings, counted on packed bits.
 
 Each mode has a row with one bit for each target string, set where that string occupies it.
-Adding up the rows of one string's modes, in bit-sliced counters, compares it with 64 targets a word.
+Adding up the rows of one string's modes, in bit-sliced counters, compares it with 64 targets a
+word.
 """
 
 from typing import Any
@@ -75,7 +76,8 @@ def _count_shared(occupied: Array, strings: Array, row: int, digits: Array) -> i
 
 @inline
 def _tally_low_counts(digits: Array, used: int, out: Array, row: int) -> None:
-    """Tally the counts 1 to 3, which nearly every word has. Marks higher ones in the carry's row."""
+    """Tally the counts 1 to 3, which nearly every word has. Marks higher ones in the carry's
+    row."""
     words = digits.shape[1]
     for word in range(words):
         digits[_CARRY, word] = digits[2, word] if used > 2 else 0
@@ -118,7 +120,8 @@ def _tally_high_counts(digits: Array, used: int, base: int, out: Array, row: int
 
 @kernel
 def count_sharing(occupied: Array, strings: Array, out: Array) -> None:
-    """Write over zeros in ``out[i, k]`` the targets that share k or more modes with string i, for k ≥ 1."""
+    """Write over zeros in ``out[i, k]`` the targets that share k or more modes with string i, for k
+    ≥ 1."""
     digits = np.empty((_CARRY + 1, occupied.shape[2]), np.int64)
     # Indexed, because numba forgets that a block is contiguous when it iterates over them.
     for block in range(len(occupied)):

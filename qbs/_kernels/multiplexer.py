@@ -1,9 +1,9 @@
 """One-qubit gates between P - 1 controlled iZ that send P given vectors to |0⟩.
 
 Keys that differ only in their highest varying bit c form pairs. A smaller problem sends the Bloch
-bisector of each pair to |0⟩; the controlled gate from c then makes the pair parallel, and one of the
-two drops out. The gates of the smaller problem act on every other key too. Their product is worked
-out once for each distinct value of the bits that they depend on, which avoids P² steps.
+bisector of each pair to |0⟩; the controlled gate from c then makes the pair parallel, and one of
+the two drops out. The gates of the smaller problem act on every other key too. Their product is
+worked out once for each distinct value of the bits that they depend on, which avoids P² steps.
 
 A pair (a, b) is a vector, or the matrix [[a, -b*], [b, a*]] of determinant 1.
 """

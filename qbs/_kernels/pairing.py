@@ -94,7 +94,8 @@ def _offer_conditions(
 
 @kernel
 def _best_move(strings: Array, target: int, worth: float, order: Array) -> Array:
-    """(gain, cost, kind, mask, values, v, w, whether CX(v → t) comes first); gain 0 if none pays."""
+    """(gain, cost, kind, mask, values, v, w, whether CX(v → t) comes first); gain 0 if none
+    pays."""
     keys, positions = project(strings, ~(1 << target))
     members = np.zeros(len(keys), np.int64)
     for index in range(len(strings)):

@@ -24,7 +24,8 @@ from .lanes import (
 )
 from .streams import substream, uniform
 
-# Tables of all subsets take a third of Glynn's arithmetic, but beyond this size they leave the cache.
+# Tables of all subsets take a third of Glynn's arithmetic, but beyond this size they leave the
+# cache.
 _MAX_TABULATED = 14
 
 

@@ -136,7 +136,8 @@ def read_digits(text: Array, firsts: Array, ends: Array, width: int) -> Array:
 
 @kernel
 def write_rows(table: Array, counts: Array) -> Array:
-    """Comma-separated lines of numbers below 10,000, each followed by its count if there are any."""
+    """Comma-separated lines of numbers below 10,000, each followed by its count if there are
+    any."""
     rows, width = table.shape
     text = np.empty(rows * (5 * width + 21), np.uint8)
     at = 0

@@ -18,7 +18,7 @@ from ..validation.clusters import bubble_test, k_means_test
 from ..validation.collisions import collision_test
 from ..validation.comparison import EXACT_MODEL, Comparison
 from ..validation.evidence import DISTINGUISHABLE, Evidence, NotApplicableError
-from ..validation.haar_reference import HAAR_MODEL, HaarReference, commonest_fold
+from ..validation.haar_reference import HAAR_MODEL, HaarReference, full_fold
 from ..validation.pair_variance import pair_variance_evidence
 from ..validation.swaps import MAX_LIKELIHOOD_PHOTONS, Swaps
 from .certificate import INCONCLUSIVE, Certificate, Finding, Record, Skipped
@@ -134,7 +134,7 @@ def _without_matrix(
 def _entanglement_evidence(
     samples: Samples, device: BosonSampler | None, random: np.random.Generator
 ) -> Evidence:
-    events = samples.n_fold(device.photons) if device else commonest_fold(samples)
+    events = samples.n_fold(device.photons) if device else full_fold(samples)
     outcomes = math.comb(samples.modes, events.photons or 0)
     if not 1 < outcomes <= _MAX_ENTANGLEMENT_OUTCOMES:
         raise NotApplicableError(

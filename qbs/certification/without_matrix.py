@@ -31,10 +31,14 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
         too_even = reference.test("detector counts", GOOD_BOSONS, _BRIGHTNESS, HAAR_MODEL, sign=-1)
         no_bosons = record.decide(too_even, alpha / 2)
         flat = reference.test("detector counts", DISTINGUISHABLE, _BRIGHTNESS, HAAR_MODEL, sign=-1)
-        if no_bosons and record.decide(flat, alpha / 2):
-            return Finding(
-                UNIFORM, "The events fit uniform noise, and good bosons do not fit them."
+        fits = min(test.p_value for test in against_uniform) > 2 * alpha
+        if fits and no_bosons and record.decide(flat, alpha / 2):
+            reason = (
+                "The events fit uniform noise, and good bosons in a random interferometer do "
+                "not. One "
+                "that splits light evenly, like a Fourier matrix, can look the same; then give it."
             )
+            return Finding(UNIFORM, reason)
         return Finding(INCONCLUSIVE, undecided)
 
     ruled_out = frozenset({UNIFORM})
@@ -57,5 +61,8 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
             "Good bosons do not fit, but the events could be distinguishable or mean-field light."
         )
         return Finding(INCONCLUSIVE, f"{reason} {undecided}", ruled_out)
-    reason = "The events fit distinguishable photons, and good bosons do not fit them."
+    reason = (
+        "The events fit distinguishable photons, and good bosons do not, if "
+        f"{reference.tested.photons} were sent in."
+    )
     return Finding(DISTINGUISHABLE, reason, ruled_out)

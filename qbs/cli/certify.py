@@ -38,6 +38,7 @@ _shared_options = together(
     click.option(
         "--alpha", type=float, default=0.01, help="Highest chance of ruling out the true source."
     ),
+    click.option("--photons", type=int, help="Use only the events with this many photons."),
     click.option("--trusted", type=INPUT_FILE, help="Events from a good source, to compare with."),
     click.option("--model", type=INPUT_FILE, help="Also ask this model from qbs train."),
     click.option(
@@ -86,6 +87,8 @@ def _certify(events: Path, page: Path | None, as_json: bool, details: bool, **op
     model = options["model"] and qbs.Classifier.load(options["model"])
     reading = read_events(events, options, modes)
     samples = reading.samples
+    if options["photons"] is not None:
+        samples = samples.n_fold(options["photons"])
     for assumption in reading.assumptions:
         say(f"Assumed for {events}: {assumption}.")
     trusted = options["trusted"] and read_events(options["trusted"], options, samples.modes).samples

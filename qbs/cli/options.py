@@ -77,7 +77,7 @@ matrix_options = together(
     ),
     click.option(
         "--layout",
-        type=click.Choice(["plain", "interleaved", "side-by-side"]),
+        type=click.Choice(["plain", "interleaved", "side-by-side", "stacked"]),
         help="How a real table holds the matrix.",
     ),
     click.option("--transpose", is_flag=True, help="The matrix file has a row for each input."),

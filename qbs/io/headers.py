@@ -13,11 +13,11 @@ _COUNT = re.compile(
 )
 _BOOKKEEPING = re.compile(
     r"(id|idx|index|unnamed: 0|no\.?|nr\.?|row|run|trial|shot|event|sample|"
-    r"time|timestamp|date|datetime|notes?|comments?|remarks?|label|operator)"
-    r"([ _](id|no\.?|number|index|s|ms|us|ns|ps))?( ?[(\[].*[)\]])?",
+    r"time|timestamp|date|datetime|notes?|comments?|remarks?|label|operator|herald|trigger)"
+    r"([ _]?(#|id|no\.?|number|index)|[ _][munp]?s)?( ?[(\[].*[)\]])?",
     re.I,
 )
-_SHARE = re.compile(r"prob|probability|freq|frequency|share|percent|%|error|std", re.I)
+_SHARE = re.compile(r"prob|probability|freq|frequency|share|percent|rate|%|error|std", re.I)
 _NUMBERED = re.compile(r"\D+(\d{1,5})\W*")
 _HEAD_LINES = 50
 

@@ -14,6 +14,7 @@ FORMS = ("occupations", "bitstrings", "modes")
 COUNT_COLUMNS = ("first", "last", "none")
 # The layout is judged on this many rows, spread over the table; all rows are then checked.
 _JUDGED_ROWS = 5000
+_ROWS_THAT_SHOW_A_RULE = 6
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,36 @@ def without_counts(cells: Array, widths: Array, count_column: str) -> Array:
         cells = cells.copy()
         cells[np.arange(len(cells)), widths - 1] = ABSENT
     return cells[:, :-1]
+
+
+def drop_derived_columns(table: Table) -> list[str]:
+    """Drop a column that numbers the rows, or adds each one up, and say so. Both pass for
+    counts."""
+    dropped = []
+    if (
+        len(table.cells) < _ROWS_THAT_SHOW_A_RULE
+        or table.form == "occupations"
+        or table.widths.min() < 2
+    ):
+        return []
+    rising = table.cells[:_ROWS_THAT_SHOW_A_RULE, 0]
+    if (
+        rising[0] in (0, 1)
+        and (np.diff(rising) == 1).all()
+        and (np.diff(table.numbers("first")) == 1).all()
+    ):
+        table.drop_column("first")
+        dropped.append("the first column numbers the rows")
+    for side, place in {"first": 0, "last": -1}.items():
+        cells = table.cells[:_JUDGED_ROWS]
+        if (
+            cells.shape[1] > 3
+            and cells.min() >= 0
+            and (2 * cells[:, place] == cells.sum(axis=1)).all()
+        ):
+            table.drop_column(side)
+            dropped.append(f"the {side} column is each row's number of photons")
+    return dropped
 
 
 def decide_layout(table: Table, form: str | None, count_column: str | None) -> Layout:
@@ -133,7 +164,7 @@ def _number_layouts(table: Table, sides: list[str], form: str | None) -> list[La
     if "none" in occupations:
         occupations = _settle_occupation_counts(cells, occupations)
     if "none" in lists:
-        lists = [side for side in lists if side == "none" or _may_count_lists(cells, side)]
+        lists = [side for side in bodies if side == "none" or _may_count_lists(cells, side)]
     if "none" in occupations + lists:
         # Dropping a column of a plausible table often leaves one of the other form by chance.
         occupations, lists = (found if "none" in found else [] for found in (occupations, lists))

@@ -11,7 +11,7 @@ from ..core.limits import MAX_MODES, require_at_most
 from .containers import ARRAY_SUFFIXES, choose, naming, read_arrays, read_text
 from .matrix_text import parse_matrix
 
-LAYOUTS = ("plain", "interleaved", "side-by-side")
+LAYOUTS = ("plain", "interleaved", "side-by-side", "stacked")
 MAX_MATRIX_BYTES = 2**29
 # Columns count as orthogonal if their normalised overlaps stay below this, on average.
 _OVERLAP_TOLERANCE = 0.05
@@ -31,9 +31,9 @@ def read_matrix(
     Args:
         imaginary: A second file with the imaginary parts, if ``path`` has the real ones.
         phases: A second file with the phases in radians, if ``path`` has the moduli.
-        layout: For a table of real numbers: "plain", "interleaved" (re, im, re, im, ...) or
-            "side-by-side" (all real parts, then all imaginary ones). By default, the one reading
-            with orthogonal columns.
+        layout: For a table of real numbers: "plain", "interleaved" (re, im, re, im, ...),
+            "side-by-side" or "stacked" (real parts left of, or above, imaginary ones). By default,
+            the one reading with orthogonal columns.
         transpose: Whether the file has a row for each input.
         key: The array or sheet to read, if there are several.
     """
@@ -55,6 +55,10 @@ def _read_table(path: Path, key: str | None) -> Array:
     with naming(path):
         if path.suffix.lower() in ARRAY_SUFFIXES:
             arrays = read_arrays(path, MAX_MATRIX_BYTES)
+            for parts in (("real", "imag"), ("re", "im")):
+                if key is None and arrays.keys() >= set(parts):
+                    real, imaginary = (numeric_array(name, arrays[name]) for name in parts)
+                    arrays = {"matrix": _combine(real, imaginary, polar=False)}
             tables = [name for name, array in arrays.items() if array.ndim == 2] or list(arrays)
             table = numeric_array("the matrix", arrays[choose(tables, key, "arrays")])
         else:
@@ -83,7 +87,10 @@ def _combine(first: Array, second: Array, polar: bool) -> Array:
             f"a phase of {largest:g} looks like degrees; convert the phases to radians"
         )
     _refuse_intensities(first.real)
-    return first * np.exp(1j * second)
+    matrix, rooted = (moduli * np.exp(1j * second) for moduli in (first, np.sqrt(first)))
+    if len(matrix) > 2 and _mean_overlap(rooted) + 0.01 < _mean_overlap(matrix) / 3:
+        raise InputError("these phases fit intensities |U|², not amplitudes; give the square roots")
+    return matrix
 
 
 def _refuse_intensities(table: Array) -> None:
@@ -101,26 +108,31 @@ def _from_real_table(table: Array, layout: str | None) -> Array:
     if not odd:
         readings["interleaved"] = table[:, ::2] + 1j * table[:, 1::2]
         readings["side-by-side"] = table[:, :half] + 1j * table[:, half:]
+    if len(table) % 2 == 0 and (layout or len(table) == 2 * table.shape[1] > 2):
+        readings["stacked"] = table[: len(table) // 2] + 1j * table[len(table) // 2 :]
     if layout is not None:
         if layout not in readings:
-            raise InputError(
-                f"has {table.shape[1]} columns, but the layout {layout!r} needs an even number"
-            )
+            raise InputError(f"has shape {table.shape}, which the layout {layout!r} cannot halve")
         return readings[layout]
     _refuse_intensities(table)
     overlaps = {name: _mean_overlap(matrix) for name, matrix in readings.items()}
     best = min(readings, key=overlaps.__getitem__)
     # Chance alone gives overlaps of 1 / √rows, so taller tables are held to a tighter bound.
     tolerance = min(_OVERLAP_TOLERANCE, 0.25 / np.sqrt(len(table)))
-    if odd or overlaps["plain"] <= tolerance:
+    # Losses at the outputs leave a square matrix's rows orthogonal instead.
+    is_real = (
+        min(overlaps["plain"], _mean_overlap(table.T) if len(table) == table.shape[1] else 1)
+        <= tolerance
+    )
+    if len(readings) == 1 or (is_real and overlaps.get("stacked", 1) > tolerance):
         return table
     rivals = [name for name in readings if not np.array_equal(readings[name], readings[best])]
-    if overlaps[best] <= tolerance and all(
-        overlaps[name] > 3 * overlaps[best] + 1e-9 for name in rivals
+    if (
+        not is_real
+        and overlaps[best] <= tolerance
+        and all(overlaps[name] > 3 * overlaps[best] + 1e-9 for name in rivals)
     ):
         return readings[best]
-    if len(table) == table.shape[1] and overlaps[best] > tolerance:
-        return table
     raise InputError(
         f"these {len(table)} × {table.shape[1]} real numbers may be a real matrix, or real "
         "and imaginary "

@@ -19,7 +19,7 @@ _BRACKETS = str.maketrans(dict.fromkeys("()[]{}\"'", " "))
 
 
 def parse_matrix(text: str) -> Array:
-    if re.match(r'\s*\{\s*"', text):
+    if re.match(r'\s*(\{\s*"|\[\s*\[\s*\[)', text):
         return _from_json(text)
     text = text.translate({0x2212: "-", 0x2013: "-", 0xA0: " ", 0xFEFF: None}).replace("*^", "e")
     text = _WRAPPERS.sub("", _COMMENT.sub("", text))
@@ -43,11 +43,9 @@ def parse_matrix(text: str) -> Array:
         if len(used) > 1 and all(map(_is_label, filled)):
             used.pop(edge)
     numbers = column_numbers(header) or []
-    if numbers != sorted(numbers) or len(numbers) > len(used) + (width > len(used) and used[0] > 0):
-        raise InputError(
-            f"the header {', '.join(header)[:60]!r} is out of order, or names an empty "
-            "column; correct it"
-        )
+    in_order = numbers in (sorted(numbers), sorted(set(numbers)) * 2)
+    if not in_order or len(numbers) > len(used) + (width > len(used) and used[0] > 0):
+        raise InputError("the header is out of order, or names an empty column; correct it")
     matrix = np.array([_numbers(number, cells, used) for number, cells in rows])
     return _without_numbering(matrix)
 
@@ -148,9 +146,10 @@ def _without_numbering(matrix: Array) -> Array:
 def _from_json(text: str) -> Array:
     try:
         content = json.loads(text)
-        content = content.get("matrix", content)
+        content = content if isinstance(content, list) else content.get("matrix", content)
         if isinstance(content, list):
-            return numeric_array("the matrix", content)
+            table = numeric_array("the matrix", content)
+            return table @ [1, 1j] if table.ndim == 3 and table.shape[2] == 2 else table
         real, imaginary = (
             content.get(short, content.get(long))
             for short, long in (("re", "real"), ("im", "imag"))

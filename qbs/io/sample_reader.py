@@ -13,7 +13,14 @@ from ..core.errors import InputError, one_of, whole_number
 from ..core.limits import MAX_MODES, MAX_PHOTONS
 from ..core.samples import Samples
 from .containers import ARRAY_SUFFIXES, choose, naming, read_arrays, read_text
-from .layout import COUNT_COLUMNS, FORMS, Layout, decide_layout, without_counts
+from .layout import (
+    COUNT_COLUMNS,
+    FORMS,
+    Layout,
+    decide_layout,
+    drop_derived_columns,
+    without_counts,
+)
 from .notations import table_from_object, table_from_text
 from .table import ArrayTable, Table
 
@@ -76,7 +83,8 @@ def inspect_samples(
     is_path = isinstance(source, str | os.PathLike)
     with naming(source if is_path else type(source).__name__):
         table = _table_in_file(Path(source), key) if is_path else table_from_object(source)
-        return _read(table, decide_layout(table, form, count_column), **options)
+        assumptions = drop_derived_columns(table) if count_column is None else []
+        return _read(table, decide_layout(table, form, count_column), assumptions, **options)
 
 
 def _table_in_file(path: Path, key: str | None) -> Table:
@@ -103,6 +111,7 @@ def _table_in_file(path: Path, key: str | None) -> Table:
 def _read(
     table: Table,
     layout: Layout,
+    assumptions: list[str],
     modes: int | None = None,
     first_mode: int | None = None,
     total: int | None = None,
@@ -110,7 +119,6 @@ def _read(
 ) -> Reading:
     modes = modes if modes is None else whole_number("modes", modes, 1, MAX_MODES)
     counts = _counts(table, layout.count_column, total)
-    assumptions: list[str] = []
     if layout.form == "modes":
         body = _whole_cells(table, layout.count_column, MAX_MODES)
         samples = _from_lists(table, body, counts, modes, first_mode, assumptions)
@@ -170,6 +178,10 @@ def _counts(table: Table, side: str, total: int | None) -> Array | None:
         )
     if total is not None and counts.any():
         return np.rint(counts / counts.sum() * whole_number("total", total, 1, _EXACT_IN_A_FLOAT))
+    if (counts % 1).any() and len(counts) > 5 and (np.diff(counts) > 0).all():
+        raise table.fail(
+            0, f'the {side} column only rises, like a clock; remove it, or head it "time"'
+        )
     if (counts % 1).any():
         raise table.fail(
             (counts % 1 > 0).argmax(),

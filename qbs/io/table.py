@@ -25,6 +25,7 @@ class Table(ABC):
     count_column: str | None = None
     form: str | None = None
     mode_numbers: list[int] | None = None
+    _skipped = 0
 
     @abstractmethod
     def place(self, row: int) -> str:
@@ -33,6 +34,13 @@ class Table(ABC):
     @abstractmethod
     def numbers(self, side: str) -> Array:
         """The exact values in the "first" or "last" column."""
+
+    def drop_column(self, side: str) -> None:
+        """Forget the "first" or "last" number of each row."""
+        self.cells = self.cells[:, 1:] if side == "first" else self.cells[:, :-1]
+        self.widths = self.widths - 1
+        self.count_column = None if self.count_column == side else self.count_column
+        self._skipped += side == "first"
 
     def digit_strings(self, side: str) -> tuple[Array, Array] | None:
         """The characters of that column less "0", aligned to the right, and their lengths."""
@@ -74,7 +82,9 @@ class ArrayTable(Table):
         return f"row {row} ({_shorten(str(self._array[row].tolist()))})"
 
     def numbers(self, side: str) -> Array:
-        return self._array[:, 0 if side == "first" else -1].real.astype(float)
+        return self._array[
+            :, self._skipped + (0 if side == "first" else self.cells.shape[1] - 1)
+        ].real.astype(float)
 
 
 class TextTable(Table):
@@ -197,7 +207,7 @@ class TextTable(Table):
         if not self.widths.all():
             raise self.fail(self.widths.argmin(), "the row has no count; add it")
         places = np.zeros_like(self.widths) if side == "first" else self.widths - 1
-        return kernels.read_column(self._text, self._starts, places)
+        return kernels.read_column(self._text, self._starts, places + self._skipped)
 
     def numbers(self, side: str) -> Array:
         return self._column(side)[0]

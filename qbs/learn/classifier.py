@@ -76,7 +76,7 @@ class Classifier:
             rng=seed,
         )
         seen, unseen = data[data.matrices < matrices], data[data.matrices >= matrices]
-        model = paper_model(rng=seed).fit(seen.features, seen.labels)
+        model = paper_model(weak_penalty=True, rng=seed).fit(seen.features, seen.labels)
         scaler, regression = model[0], model[-1]
         means, scales, coefficients = (
             tuple(v.tolist()) for v in (scaler.mean_, scaler.scale_, regression.coef_[0])

@@ -26,14 +26,17 @@ PAPER_MODELS = (
 )
 
 
-def paper_model(name: str = PAPER_MODELS[0], *, rng: Seed = None) -> Pipeline:
+def paper_model(
+    name: str = PAPER_MODELS[0], *, weak_penalty: bool = False, rng: Seed = None
+) -> Pipeline:
     """An unfitted model behind a scaler. All but the "neural network" have the paper's settings.
 
-    The paper tunes the number of neighbours by hand; here cross-validation does.
+    The paper tunes the number of neighbours by hand; here cross-validation does. ``weak_penalty``
+    regularises the logistic regression less, which suits the nearly collinear Hamming features.
     """
     seed = int(generator(rng).integers(2**31))
     models = (
-        LogisticRegression(solver="liblinear", random_state=seed),
+        LogisticRegression(C=100 if weak_penalty else 1, solver="liblinear", random_state=seed),
         SVC(kernel="rbf", gamma="auto"),
         RandomForestClassifier(300, random_state=seed),
         GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [5, 15, 45]}, cv=3),

@@ -10,7 +10,7 @@ from ..optics.boson_sampler import BosonSampler
 from ..optics.interferometers import haar_matrix
 from ..optics.noise import Noise
 from .evidence import DISTINGUISHABLE, Evidence, NotApplicableError
-from .haar_reference import commonest_fold
+from .haar_reference import full_fold
 
 _RUNS = 299
 _MOST_EVENTS = 2000
@@ -21,7 +21,7 @@ def collision_test(samples: Samples, *, rng: Seed = None) -> Evidence:
 
     Identical photons collide about twice as often, and so do uniform noise and mean-field light.
     """
-    events, random = commonest_fold(samples), generator(rng)
+    events, random = full_fold(samples), generator(rng)
     photons, size = events.photons or 0, min(len(events), _MOST_EVENTS)
     if not events.collisions.any() or photons > events.modes:
         raise NotApplicableError("it needs events with collisions, and no more photons than modes")

@@ -82,20 +82,17 @@ class Comparison:
     def simulated(self, kind: str) -> Samples:
         """Events from light of one kind, selected like the data."""
         if kind not in self._simulated:
-            count = _SIMULATED_EVENTS * (5 if self.photons <= _CHEAP_PHOTONS else 1)
-            try:
-                events = self.source(kind).sample(
-                    count,
-                    collision_free=self.collision_free,
-                    photons=self.photons,
-                    rng=self.random,
-                )
-            except InputError as error:
-                raise NotApplicableError(
-                    f"{kind} light cannot be simulated here: {error}"
-                ) from error
-            self._simulated[kind] = events
+            self._simulated[kind] = self.draw(self.source(kind))
         return self._simulated[kind]
+
+    def draw(self, source: Source) -> Samples:
+        count = _SIMULATED_EVENTS * (5 if self.photons <= _CHEAP_PHOTONS else 1)
+        try:
+            return source.sample(
+                count, collision_free=self.collision_free, photons=self.photons, rng=self.random
+            )
+        except InputError as error:
+            raise NotApplicableError(f"such events cannot be simulated: {error}") from error
 
     @cached_property
     def scored(self) -> Samples:
@@ -121,3 +118,8 @@ class Comparison:
             return monte_carlo_p_value(excess, means - null.mean())
         spread = math.sqrt(max(null.var(), observed.var()) / len(observed))
         return normal_tail(excess / spread) if spread > 1e-12 else float(excess < 1e-12)
+
+
+def repeat_share(samples: Samples) -> float:
+    """The share of the events that repeat an earlier one."""
+    return 1 - len(samples.unique()) / len(samples) if len(samples) else 0.0

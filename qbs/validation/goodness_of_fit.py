@@ -11,11 +11,12 @@ from ..core.seeds import Seed
 from ..core.statistics import pearson_p_value
 from ..features.correlators import mean_occupations
 from ..optics.boson_sampler import BosonSampler
-from .comparison import EXACT_MODEL, Comparison
+from .comparison import EXACT_MODEL, INDISTINGUISHABLE, Comparison
 from .evidence import Evidence, NotApplicableError
 from .swaps import Swaps
 from .visibility import dispersion
 
+FEW_MODES = 8
 _MAX_LISTED = 20_000
 _MAX_PHOTONS = 10
 _SIMULATED_EVENTS = 2000
@@ -60,17 +61,31 @@ def goodness_of_fit_evidence(comparison: Comparison, model: BosonSampler) -> Evi
     return Evidence("goodness of fit", against, float(statistic), p_value, EXACT_MODEL)
 
 
-def gross_misfit(swaps: Swaps, kind: str, law: Array) -> str | None:
-    """How the events depart from one imitation by more than a working device would, if they do."""
-    comparison = swaps.comparison
-    simulated = comparison.simulated(kind)
-    expected, observed = mean_occupations(simulated), mean_occupations(comparison.samples)
+def detector_misfit(samples: Samples, simulated: Samples) -> str | None:
+    """How far single detectors are off, if that is more than their efficiencies would explain."""
+    expected, observed = mean_occupations(simulated), mean_occupations(samples)
     squared = (
         (observed - expected) ** 2 / (expected + 0.05 * expected.mean())
     ).sum() / expected.sum()
-    noise = (1 / len(simulated) + 1 / len(comparison.samples)) / expected.mean()
+    noise = (1 / len(simulated) + 1 / len(samples)) / expected.mean()
     if squared > _EFFICIENCY_SPREAD**2 + noise * (1 + 5 * math.sqrt(2 / len(expected))):
         return f"the detectors' counts are off by about {math.sqrt(squared - noise):.0%}"
+    return None
+
+
+def few_mode_misfit(comparison: Comparison, visibility: float) -> str | None:
+    """Among few modes, the pairs leave so little freedom that a wrong matrix can fit them by
+    chance. The single detectors then have to fit as well."""
+    if comparison.device.modes > FEW_MODES:
+        return None
+    model = comparison.photon_source(INDISTINGUISHABLE).with_visibility(visibility)
+    return detector_misfit(comparison.samples, comparison.draw(model))
+
+
+def gross_misfit(swaps: Swaps, kind: str, law: Array) -> str | None:
+    """How the events depart from one imitation by more than a working device would, if they do."""
+    if symptom := detector_misfit(swaps.comparison.samples, swaps.comparison.simulated(kind)):
+        return symptom
     if (misfit := dispersion(swaps, law)[1]) > _OUTCOME_MISFIT:
         return f"the counts of single outcomes are off by about {misfit:.0%}"
     chances = swaps.chances(law)

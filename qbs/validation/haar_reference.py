@@ -21,17 +21,21 @@ from ..optics.imitations import MeanFieldSampler
 from ..optics.interferometers import haar_matrix
 from ..optics.noise import Noise
 from ..optics.source import Source
+from .comparison import repeat_share
 from .evidence import DISTINGUISHABLE, MEAN_FIELD, UNIFORM, Evidence, NotApplicableError
 from .likelihood_ratio import GOOD_BOSONS, GOOD_VISIBILITY
 from .pair_structure import PairStructure, pair_structure
 
-HAAR_MODEL = "a Haar-random interferometer; detector efficiencies within ±25%"
+HAAR_MODEL = (
+    "a Haar-random interferometer; no photon lost from an event; detector efficiencies within ±25%"
+)
 MAX_REFERENCE_PHOTONS = 32
 MAX_REFERENCE_EVENTS = 2**15
 # Runs of distinguishable photons that shape a statistic, and so cannot also calibrate it.
 FITTING_RUNS = 300
 _VERSION = 1
 _FEWEST_EVENTS = 16
+_STEEP_FALL = 0.06
 _NET_EVENTS = 1024
 _EFFICIENCY_SPREAD = 0.25
 _MAX_RUNS = 20_000
@@ -49,17 +53,23 @@ class _Size:
 
 
 class HaarReference:
-    """The collision-free events with the commonest photon number, beside simulated runs.
+    """The collision-free events that hold all the photons, beside simulated runs.
 
     The events are cut down by at most 8%, to a size whose simulations may already be cached. Runs
     are de-duplicated if the events have no repeats. There are enough runs to resolve ``alpha``.
     """
 
     def __init__(self, samples: Samples, alpha: float = 0.01, rng: Seed = None) -> None:
-        usable = commonest_fold(samples)
+        usable = full_fold(samples)
         photons, modes = usable.photons or 0, samples.modes
         if usable.collisions.any():
             usable = usable.collision_free()
+        # A stray repeat does not undo de-duplication.
+        repeats_if_uniform = len(usable) / (2 * max(math.comb(modes, photons), 1))
+        if len(usable) <= MAX_REFERENCE_EVENTS and 0 < repeat_share(usable) <= min(
+            0.02, repeats_if_uniform / 10
+        ):
+            usable = usable.unique()
         self.usable = usable
         if not 2 <= photons <= min(MAX_REFERENCE_PHOTONS, modes - 2):
             most = f"{MAX_REFERENCE_PHOTONS} photons, and two modes more than photons"
@@ -115,12 +125,19 @@ class HaarReference:
         )
 
 
-def commonest_fold(samples: Samples) -> Samples:
-    """The events with the most frequent photon number from 2 up."""
+def full_fold(samples: Samples) -> Samples:
+    """The events that seem to hold all the photons.
+
+    From the commonest photon number, go up until the counts fall as steeply as they do where only
+    second photons and dark counts remain.
+    """
     if samples.photons is not None:
         return samples
-    totals = np.bincount(samples.photon_numbers, samples.counts, minlength=3)
-    return samples.n_fold(2 + int(totals[2:].argmax()))
+    totals = np.append(np.bincount(samples.photon_numbers, samples.counts, minlength=3), 0)
+    photons = 2 + int(totals[2:].argmax())
+    while totals[photons + 1] >= max(_STEEP_FALL * totals[photons], 1):
+        photons += 1
+    return samples.n_fold(photons)
 
 
 def structure_index(name: str) -> int:

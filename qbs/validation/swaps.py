@@ -19,7 +19,7 @@ from ..core.outcomes import Outcomes
 from ..core.samples import Samples
 from ..core.seeds import draw_key
 from ..optics.subset_pairs import MAX_NOISY_PHOTONS, coherence_mixture, coherence_terms
-from .comparison import INDISTINGUISHABLE, Comparison
+from .comparison import INDISTINGUISHABLE, Comparison, repeat_share
 from .evidence import DISTINGUISHABLE, MEAN_FIELD, NotApplicableError
 
 MAX_LIKELIHOOD_PHOTONS = 20
@@ -28,6 +28,7 @@ _DEALS = 8
 # Operations that the likelihoods may take: a few seconds.
 _BUDGET = 4e10
 _PROBES = 400
+_STRAY_REPEATS = 0.02
 
 
 class Swaps:
@@ -68,21 +69,19 @@ class Swaps:
 
     @property
     def is_deduplicated(self) -> bool:
-        """Whether the events have no repeats, although the device would be likely to give some."""
+        """Whether the events have next to no repeats, although the device would give some."""
         return len(self._probes) > 0
 
     def _draw_probes(self, chosen: Samples) -> Array:
         """Simulated events that show how much de-duplication flattens a law, if it does."""
         comparison, none = self.comparison, chosen.detections[:0]
-        if not self.is_exact or len(chosen.unique()) < len(chosen):
+        if not self.is_exact or repeat_share(chosen) > _STRAY_REPEATS:
             return none
-        classical = comparison.source(DISTINGUISHABLE)
-        if (
-            len(comparison.samples) * classical.probability(chosen[:32]).mean()
-            < 0.005 * self._passing
+        typical = comparison.source(DISTINGUISHABLE).probability(chosen[:32]).mean() / self._passing
+        expected = len(comparison.samples) * typical
+        if expected < 0.005 or repeat_share(comparison.samples) > min(
+            _STRAY_REPEATS, expected / 20
         ):
-            return none
-        if len(comparison.samples.unique()) < len(comparison.samples):
             return none
         return comparison.simulated(DISTINGUISHABLE)[:_PROBES].detections
 

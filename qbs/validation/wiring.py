@@ -10,11 +10,13 @@ from ..core.errors import InputError
 from ..features.correlators import mean_occupations
 from ..optics.boson_sampler import BosonSampler
 from .comparison import Comparison
+from .goodness_of_fit import FEW_MODES, few_mode_misfit
 from .likelihood_ratio import Contest
 from .swaps import Swaps
 
 _CONFIRMING_EVENTS = 400
 _MARGIN = 5.0
+_DISTORTED_UP_TO = 20
 
 
 def find_miswiring(comparison: Comparison) -> str | None:
@@ -31,25 +33,34 @@ def find_miswiring(comparison: Comparison) -> str | None:
         return float(_deviance(counts, intensities)) - device.modes / 2
 
     given = excess(device.matrix, list(device.inputs))
-    if given < 2 * _MARGIN:
+    even = excess(np.ones((device.modes, 1)), [0])
+    # Evenly lit detectors point to noise, not to some other matrix.
+    if given < 2 * _MARGIN or (even < given / 4 and device.modes > _DISTORTED_UP_TO):
         return None
     some = samples.subsample(min(len(samples), _CONFIRMING_EVENTS), rng=0)
 
-    def likelihood(matrix: Array, inputs: list[int]) -> float:
+    def likelihood(matrix: Array, inputs: list[int], must_fit: bool = True) -> float:
         try:
-            contest = Contest(Swaps(Comparison(some, BosonSampler(matrix, inputs), 0)))
+            candidate = Comparison(some, BosonSampler(matrix, inputs), 0)
+            if must_fit and all(few_mode_misfit(candidate, visibility) for visibility in (0.9, 0)):
+                return -math.inf
+            contest = Contest(Swaps(candidate))
         except InputError:
             return -math.inf
         return max(map(contest.score, contest.laws))
 
-    before = likelihood(device.matrix, list(device.inputs))
+    before = likelihood(device.matrix, list(device.inputs), must_fit=False)
     by_events, by_detectors = {}, {}
     for advice, matrix, inputs, surprise in _variants(device, counts):
         remaining = excess(matrix, inputs) + surprise
         # Among few modes, selection distorts the counts too much to pick the candidates by them.
-        if remaining < given / 2 or (device.modes <= 20 and before < 2 * _MARGIN):
+        if remaining < given / 2 or (device.modes <= _DISTORTED_UP_TO and before < 2 * _MARGIN):
             by_events[advice] = likelihood(matrix, inputs) - surprise
-            if remaining + _MARGIN < given and remaining < given / (10 if surprise else 3):
+            if (
+                device.modes > FEW_MODES
+                and remaining + _MARGIN < given
+                and remaining < given / (10 if surprise else 3)
+            ):
                 by_detectors[advice] = remaining
     if by_events and max(by_events.values()) > 2 * before + _MARGIN:
         return max(by_events, key=by_events.__getitem__)

@@ -176,3 +176,35 @@ def test_other_outside_files(outside_data):
         )
     for path in (outside_data / "loop_sampler").glob("*.csv"):
         assert verdict(qbs.read_samples(path), None).verdict == "inconclusive"
+
+
+def test_events_that_lost_photons_are_not_held_against_the_bosons():
+    for seed in range(4):
+        samples = qbs.BosonSampler.haar(4, 16, qbs.Noise(transmission=0.4), seed).sample(
+            3200, rng=0
+        )
+        assert verdict(samples, None).verdict in ("inconclusive", "interference")
+
+
+def test_a_stray_repeat_does_not_undo_de_duplication():
+    samples = DEVICE.sample(1000, collision_free=True, unique=True, rng=0)
+    assert verdict(qbs.Samples.concatenate([samples, samples[:1]])).visibility.value > 0.9
+
+
+def test_an_unrelated_small_matrix_certifies_nothing():
+    certified = 0
+    for seed in range(150):
+        samples = qbs.BosonSampler.haar(2, 4, qbs.Noise(0), seed).sample(
+            3000, collision_free=True, rng=0
+        )
+        certified += verdict(samples, qbs.BosonSampler.haar(2, 4, rng=seed + 999)).meets(
+            "interference"
+        )
+    assert certified <= 2
+
+
+def test_half_visible_photons_on_a_splitter_are_not_called_waves():
+    device = qbs.BosonSampler(qbs.sylvester_matrix(2), [0, 1], qbs.Noise(0.5))
+    certificate = verdict(device.sample(5000, rng=0), device)
+    assert certificate.verdict == "interference"
+    assert certificate.visibility.value == pytest.approx(0.5, abs=0.05)

@@ -30,6 +30,9 @@ TEXTS = {
     "pandas": pandas.DataFrame(MATRIX).to_csv(),
     "labels": "Chip 7\n" + pandas.DataFrame(MATRIX, list("abcd"), list("wxyz")).to_csv(),
     "remarks": table(str, ",", end=",checked\n") + ",",
+    "json pairs": json.dumps(np.dstack([MATRIX.real, MATRIX.imag]).tolist()),
+    "named halves": "re_0,re_1,re_2,re_3,im_0,im_1,im_2,im_3\n"
+    + table(str, ",", np.hstack([MATRIX.real, MATRIX.imag])),
     "decimal commas": table(lambda z: f"{z.real}{z.imag:+}i".replace(".", ","), ";"),
     "interleaved": table(lambda z: f"{z.real}\t{z.imag}", "\t"),
     "pairs": table(lambda z: f"({z.real},{z.imag})", " "),
@@ -86,6 +89,8 @@ def test_real_matrices_stay_real(matrix, tmp_path):
         ("1 0\n#REF! 1", "line 2"),
         ("0.6,0.8\n0.8,(0.6)", "line 2.*negative"),
         ("in1,in0\n0,1\n1,0", "out of order"),
+        (table(str, " ", np.vstack([MATRIX.real, MATRIX.imag])), "stacked"),
+        (table(str, " ", (MATRIX[:, :2] * [[1], [0.6], [0.9], [0.5]]).view(float)), "layout"),
         ("hello", "no matrix"),
     ],
 )
