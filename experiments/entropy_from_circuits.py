@@ -66,7 +66,7 @@ def run(lab: Lab) -> None:
     )
     for key, rows in mixtures.groups("method", "dephased"):
         style: Row = {
-            "color": f"C{METHODS.index(key['method'])}",
+            "color": left.lines[METHODS.index(key["method"])].get_color(),
             "linestyle": "--" if key["dephased"] else "-",
         }
         style["label"] = (

@@ -83,5 +83,7 @@ def draw_curves(
         spread = rows[f"{y}_deviation"] if f"{y}_deviation" in rows.columns else None
         qbs.plot.curve(rows[x], rows[y], spread, source=str(key[by]), ax=ax)
     ax.set(**{"xlabel": x.replace("_", " "), "ylabel": y.replace("_", " "), **labels})
-    if x == "photons":
-        ax.set_xticks(sorted(set(table[x])))
+    values = sorted(set(table[x]))
+    if x == "photons" or (ax.get_xscale() == "log" and values[-1] < 30 * values[0]):
+        ax.set_xticks(values, [f"{value:,}" for value in values])
+        ax.set_xticks([], minor=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,9 +10,12 @@ from matplotlib.axes import Axes
 from ..core.samples import Samples
 from ..features.correlators import mean_occupations
 from ..optics.boson_sampler import BosonSampler
-from ..validation.evidence import Evidence
+from ..validation.comparison import INDISTINGUISHABLE, Comparison
+from ..validation.evidence import DISTINGUISHABLE, Evidence, NotApplicableError
 from .curves import curve
 from .style import COLOURS, axes, with_legend
+
+_MOST_SIMULATED_BOSONS = 14
 
 
 def running_evidence(
@@ -31,14 +35,16 @@ def null_distribution(test: Evidence, *, ax: Axes | None = None) -> Axes:
     """A test's statistic beside its values in simulated runs of the hypothesis."""
     ax = axes(ax, xlabel=test.name, ylabel="simulated runs")
     ax.hist(test.simulated, bins=40, color=_colour(test), alpha=0.7, label=test.against)
-    ax.axvline(test.statistic, color=COLOURS["measured"], label="these events")
+    ax.axvline(test.statistic, ymax=0.8, color=COLOURS["measured"], label="these events")
+    ax.margins(x=0.1)
+    ax.set_ylim(top=1.3 * ax.get_ylim()[1])
     return with_legend(ax)
 
 
 def detector_counts(
     samples: Samples, device: BosonSampler | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """Each detector's share of the photons, and what the matrix predicts before any selection."""
+    """Each detector's share of the photons, and what the device gives under the same selection."""
     ax = axes(ax, xlabel="mode", ylabel="share of the photons")
     counts, modes = mean_occupations(samples), np.arange(samples.modes)
     ax.stairs(
@@ -49,8 +55,15 @@ def detector_counts(
         label="measured",
     )
     if device is not None:
-        expected = (np.abs(device.columns) ** 2).sum(axis=1)
-        ax.plot(modes, expected / max(expected.sum(), 1e-300), "k.", label="from the matrix")
+        with suppress(NotApplicableError):
+            kind = (
+                INDISTINGUISHABLE if device.photons <= _MOST_SIMULATED_BOSONS else DISTINGUISHABLE
+            )
+            expected = mean_occupations(Comparison(samples, device, rng=0).simulated(kind))
+            ax.plot(
+                modes, expected / expected.sum(), ".", color=COLOURS[kind], label=f"{kind} photons"
+            )
+    ax.locator_params(axis="x", integer=True)
     ax.set_ymargin(0.3)
     return with_legend(ax)
 

@@ -19,12 +19,18 @@ COLOURS = {
     "measured": "#000000",
     "partially-distinguishable": "#CC79A7",
 }
+# For curves that stand for no source.
+_OTHER_COLOURS = ["#332288", "#DDAA33", "#882255", "#88CCEE", "#999933", "#EE8866"]
 
 
 def new_figure(columns: int = 1, rows: int = 1) -> tuple[Figure, list[Axes]]:
     """A figure and its axes, row by row. It needs no display, and pyplot does not track it."""
     figure = Figure(figsize=(4.4 * columns, 3.3 * rows), layout="constrained")
-    return figure, list(figure.subplots(rows, columns, squeeze=False).ravel())
+    grid = list(figure.subplots(rows, columns, squeeze=False).ravel())
+    for ax in grid:
+        ax.set_prop_cycle(color=_OTHER_COLOURS)
+        ax.locator_params(axis="x", nbins=6)
+    return figure, grid
 
 
 def check_figure_path(path: PathLike) -> None:
