@@ -7,8 +7,8 @@ from .lab import PHOTONS, Lab, Row, chance, light
 PANELS = (
     ("mean_degree_4", "degree_spread_4", "unique, collision-free"),
     ("mean_degree_2", "mean_degree_4", "unique, collision-free"),
-    ("selected_variation", "selected_skewness", "unique, collision-free"),
-    ("raw_variation", "raw_skewness", "with collisions and repeats"),
+    ("selected_normalised_mean", "selected_variation", "unique, collision-free"),
+    ("raw_normalised_mean", "raw_variation", "with collisions and repeats"),
 )
 
 
