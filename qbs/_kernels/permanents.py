@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .bits import popcount, trailing_zeros
 from .glynn import gather_spread, start_side_by_side, start_spread, sum_products
 from .jit import Array, as_int, kernel
 from .lanes import LANE_BITS, LANES, get_lane, new_slots, set_lane
@@ -94,12 +95,16 @@ def balance(matrix: Array) -> float:
 
 
 @kernel
-def whole_permanent(matrix: Array) -> complex:
-    """The permanent of a matrix that is not empty, on this thread."""
+def tiny_permanent(matrix: Array) -> complex:
+    """Laplace's expansion over subsets of columns. It needs no balancing, and next to no set-up."""
     size = len(matrix)
-    if size >= 2 + LANE_BITS:
-        return permanent_parts(matrix, as_int(0), count_parts(size))
-    choice = np.empty((1, size), np.int16)
-    for row in range(size):
-        choice[0, row] = row
-    return row_permanents(matrix, choice)[0]
+    subsets = np.empty(1 << size, np.complex128)
+    subsets[0] = 1
+    for subset in range(1, 1 << size):
+        row, total, rest = np.uintp(popcount(subset) - 1), 0j, subset
+        while rest:
+            column = trailing_zeros(rest)
+            rest &= rest - 1
+            total += matrix[row, np.uintp(column)] * subsets[np.uintp(subset ^ (1 << column))]
+        subsets[subset] = total
+    return subsets[-1]

@@ -1,5 +1,6 @@
 """Matrix permanents."""
 
+import cmath
 import math
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..core.errors import InputError, numeric_array
 from ..core.limits import MAX_INTERFERING_PHOTONS, require_at_most
 from ..core.threads import map_chunks
 
-_THREADED_FROM = 19
+_TINY_UP_TO = 8
 
 
 def permanent(matrix: ArrayLike) -> float | complex:
@@ -19,14 +20,20 @@ def permanent(matrix: ArrayLike) -> float | complex:
 
     The result is complex for a complex matrix, and a float otherwise.
     """
-    given = numeric_array("the matrix", matrix)
-    if given.ndim != 2 or given.shape[0] != given.shape[1]:
+    given = (
+        matrix
+        if type(matrix) is np.ndarray and matrix.dtype.char == "D"
+        else numeric_array("the matrix", matrix)
+    )
+    if given.ndim != 2 or len(given) != given.shape[1]:
         raise InputError(f"a permanent needs a square matrix, not shape {given.shape}")
-    if not given.size:
-        return 1.0
+    if len(given) <= _TINY_UP_TO and cmath.isfinite(
+        value := kernels.tiny_permanent(np.ascontiguousarray(given, complex))
+    ):
+        return value if given.dtype.kind == "c" else value.real
     require_at_most(len(given), MAX_INTERFERING_PHOTONS, "rows in a permanent", "use fewer")
     balanced = np.array(given, complex, order="C")
-    if len(given) > 2 and np.count_nonzero(given) < given.size and np.isfinite(balanced).all():
+    if np.count_nonzero(given) < given.size and np.isfinite(balanced).all():
         balanced *= _on_some_permutation(given != 0)
     exponent = kernels.balance(balanced)
     if math.isnan(exponent):
@@ -54,8 +61,8 @@ def _on_some_permutation(present: Array) -> Array:
 
 
 def _balanced_permanent(matrix: Array) -> complex:
-    if len(matrix) < _THREADED_FROM:
-        return kernels.whole_permanent(matrix)
+    if len(matrix) <= _TINY_UP_TO:
+        return kernels.tiny_permanent(matrix)
     parts = kernels.count_parts(len(matrix))
     shares = map_chunks(
         lambda start, stop: kernels.permanent_parts(matrix, start, stop),

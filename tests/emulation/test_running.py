@@ -79,3 +79,20 @@ def test_refuses_what_cannot_fit():
         qbs.choose_method(6, 36, 1000, "circuit")
     with pytest.raises(qbs.InputError, match="larger backend"):
         qbs.run_circuit(QuantumCircuit(9), 10, sampler=line(noisy=False))
+
+
+def test_a_fake_ibm_device():
+    runtime = pytest.importorskip("qiskit_ibm_runtime")
+    device = pytest.importorskip("qiskit_ibm_runtime.fake_provider").FakeManilaV2()
+    state = haar_state(2, 5)
+    for sampler in (
+        device,
+        runtime.SamplerV2(device, options={"simulator": {"seed_simulator": 1}}),
+    ):
+        result = qbs.emulate(state, 4000, sampler=sampler, rng=0)
+        assert 0.3 < result.samples.kept < 0.95
+        assert result.total_variation < 0.25
+        assert (
+            result.samples.reversed_modes().distribution().total_variation(state.distribution)
+            > 0.25
+        )

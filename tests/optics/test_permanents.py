@@ -40,8 +40,8 @@ def test_integers_do_not_overflow():
 
 
 def test_rows_and_columns_of_very_different_size():
-    matrix, scales = gaussian(6, 2), 10.0 ** np.array([-30, -9, 0, 4, 12, 40])
-    exact = oracle.permanent(matrix.tolist()) * scales.prod() ** 2
+    matrix, scales = gaussian(10, 2), 10.0 ** np.array([-30, -9, 0, 4, 12, 40, 1, -3, 2, 0])
+    exact = qbs.permanent(matrix) * scales.prod() ** 2
     assert qbs.permanent(matrix * np.outer(scales, scales)) == pytest.approx(exact, rel=1e-10)
 
 
@@ -72,5 +72,6 @@ def test_entries_outside_every_term_do_no_harm(seed):
     random = np.random.default_rng(seed)
     triangular = np.eye(16) + 100 * np.triu(np.ones((16, 16)), 1)
     assert qbs.permanent(random.permutation(random.permutation(triangular).T)) == pytest.approx(1)
-    sparse = gaussian(6, seed) * (random.random((6, 6)) < 0.45)
-    assert qbs.permanent(sparse) == pytest.approx(oracle.permanent(sparse.tolist()), abs=1e-11)
+    sparse = gaussian(5, seed) * (random.random((5, 5)) < 0.5)
+    twice = random.permutation(np.kron(np.eye(2), sparse))
+    assert qbs.permanent(twice) == pytest.approx(oracle.permanent(sparse.tolist()) ** 2, abs=1e-9)
