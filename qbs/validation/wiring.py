@@ -64,8 +64,10 @@ def find_miswiring(comparison: Comparison) -> str | None:
                 by_detectors[advice] = remaining
     if by_events and max(by_events.values()) > 2 * before + _MARGIN:
         return max(by_events, key=by_events.__getitem__)
-    plausible = [advice for advice in by_detectors if by_events[advice] >= before - _MARGIN / 2]
-    return min(plausible, key=by_detectors.__getitem__) if plausible and before < _MARGIN else None
+    plausible = [advice for advice in by_detectors if by_events[advice] >= before - 2 * _MARGIN]
+    return (
+        min(plausible, key=by_detectors.__getitem__) if plausible and before < 3 * _MARGIN else None
+    )
 
 
 def _deviance(counts: Array, intensities: Array) -> Array:

@@ -208,3 +208,12 @@ def test_half_visible_photons_on_a_splitter_are_not_called_waves():
     certificate = verdict(device.sample(5000, rng=0), device)
     assert certificate.verdict == "interference"
     assert certificate.visibility.value == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_transposed_matrix_is_noticed_in_few_events():
+    for seed in range(25):
+        device = qbs.BosonSampler.haar(7, 49, qbs.Noise(0), seed)
+        certificate = verdict(
+            device.sample(250, rng=0), qbs.BosonSampler(device.matrix.T, range(7))
+        )
+        assert "transposed" in certificate.reason
