@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 # Does the untimed preparation, and returns the work.
 Setup = Callable[[], Callable[[], Any]]
 
-_ENOUGH_SECONDS = 1.5
+_ENOUGH_SECONDS = 1.0
+_LONG_SECONDS = 6.0
 
 
 class Cost(NamedTuple):
@@ -31,19 +32,24 @@ class Case:
     peer_share: float = 1.0
 
 
+def _seconds(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def _measure(setup: Setup) -> Cost:
-    """The best of repeated runs after a first that warms up, unless that one is long already."""
+    """The best of repeated runs, or the first if that is long already."""
     work = setup()
-    times: list[float] = []
-    while sum(times[1:]) < _ENOUGH_SECONDS and not (len(times) == 1 and times[0] > 20):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+    best, spent = _seconds(work), 0.0
+    while spent < _ENOUGH_SECONDS and best < _LONG_SECONDS:
+        seconds = _seconds(work)
+        best, spent = min(best, seconds), spent + seconds
     peak = max(
         resource.getrusage(who).ru_maxrss
         for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
-    return Cost(min(times), peak / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(best, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def measure(setup: Setup) -> Cost | None:
