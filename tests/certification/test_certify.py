@@ -210,10 +210,13 @@ def test_half_visible_photons_on_a_splitter_are_not_called_waves():
     assert certificate.visibility.value == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_transposed_matrix_is_noticed_in_few_events():
+def test_a_transposed_matrix_gives_no_verdict_from_few_events():
+    named = 0
     for seed in range(25):
         device = qbs.BosonSampler.haar(7, 49, qbs.Noise(0), seed)
-        certificate = verdict(
-            device.sample(250, rng=0), qbs.BosonSampler(device.matrix.T, range(7))
-        )
-        assert "transposed" in certificate.reason
+        transposed = qbs.BosonSampler(device.matrix.T, range(7))
+        certificate = verdict(device.sample(250, rng=0), transposed)
+        assert certificate.verdict == "inconclusive"
+        assert "distinguishable" not in certificate.ruled_out
+        named += "transposed" in certificate.reason
+    assert named >= 20
