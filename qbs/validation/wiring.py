@@ -64,10 +64,10 @@ def find_miswiring(comparison: Comparison) -> str | None:
                 by_detectors[advice] = remaining
     if by_events and max(by_events.values()) > 2 * before + _MARGIN:
         return max(by_events, key=by_events.__getitem__)
-    plausible = [advice for advice in by_detectors if by_events[advice] >= before - 2 * _MARGIN]
-    return (
-        min(plausible, key=by_detectors.__getitem__) if plausible and before < 3 * _MARGIN else None
-    )
+    # Any matrix explains part of the events, such as their collisions, so ``before`` can be large.
+    least = before - 2 * _MARGIN if before < 3 * _MARGIN else before
+    plausible = [advice for advice in by_detectors if by_events[advice] >= least]
+    return min(plausible, key=by_detectors.__getitem__, default=None)
 
 
 def _deviance(counts: Array, intensities: Array) -> Array:
