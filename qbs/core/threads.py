@@ -1,8 +1,8 @@
-"""Serial kernels on a pool of threads that lasts for one call, which is safe across forks."""
+"""Serial kernels, shared out between the calling thread and the pool."""
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -13,11 +13,12 @@ from threadpoolctl import ThreadpoolController
 
 from .._kernels.lanes import LANES
 from .errors import whole_number
+from .pool import pool
 from .progress import progress, report_to
 
 Result = TypeVar("Result")
 
-# Operations in one chunk: about a millisecond, long against the cost of starting a thread.
+# Operations in one chunk: about a millisecond, long against the cost of waking a thread.
 _CHUNK_COST = 4e6
 _MAX_CHUNKS = 2**12
 
@@ -83,9 +84,12 @@ def map_chunks(
             spans.clear()
 
     helpers = min(thread_count(), len(spans)) - 1
-    with progress(label, items) as advance, ThreadPoolExecutor(max(helpers, 1)) as pool:
-        futures = [pool.submit(drain) for _ in range(helpers)]
-        drain()
+    with progress(label, items) as advance:
+        futures = [pool().submit(drain) for _ in range(helpers)]
+        try:
+            drain()
+        finally:
+            wait(futures)
         for future in futures:
             future.result()
     return [results[index] for index in range(len(results))]

@@ -1,6 +1,7 @@
 """The Dicke-like qubit state of a distribution."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..core.distribution import Distribution
 from ..core.errors import InputError
 from ..core.limits import MAX_QUBITS, require_at_most, require_memory
 from ..core.outcomes import Outcomes
+from ..core.pool import on_lasting_thread
 from ..core.samples import Samples
 from .mps import MatrixProduct, matrix_product, require_mps_fits
 from .schmidt import check_order, renyi_entropy, schmidt_weights, singular_values
@@ -110,12 +112,10 @@ class DickeState:
 
     def to_statevector(self) -> "Statevector":
         """The dense Qiskit vector, in which mode j is bit j of the index."""
-        from qiskit.quantum_info import Statevector
-
         require_memory(16 * 2**self.modes, f"a vector of {self.modes} qubits", "use to_mps()")
         vector = np.zeros(2**self.modes, complex)
         vector[self.bitstrings()] = self.amplitudes
-        return Statevector(vector)
+        return on_lasting_thread(import_module, "qiskit.quantum_info").Statevector(vector)
 
     def bitstrings(self) -> Array:
         """Each outcome as an integer in which mode j is bit j, for up to 63 modes."""
