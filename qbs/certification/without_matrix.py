@@ -2,7 +2,7 @@
 
 from ..validation.evidence import DISTINGUISHABLE, MEAN_FIELD, UNIFORM
 from ..validation.features import feature_evidence
-from ..validation.haar_check import departure_from_haar
+from ..validation.haar_check import departure_from_haar, gathers_like_waves
 from ..validation.haar_reference import HAAR_MODEL, HaarReference, structure_index
 from ..validation.hamming import UNIFORM_MODEL, hamming_evidence
 from ..validation.likelihood_ratio import GOOD_BOSONS
@@ -56,7 +56,8 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
         return Finding(INTERFERENCE, reason, ruled_out | {DISTINGUISHABLE})
     if not record.decide(feature_evidence(reference, GOOD_BOSONS), alpha / 2):
         return Finding(INCONCLUSIVE, undecided, ruled_out)
-    if not record.decide(feature_evidence(reference, MEAN_FIELD), _NAMING_LEVEL):
+    no_waves = record.decide(feature_evidence(reference, MEAN_FIELD), _NAMING_LEVEL)
+    if not no_waves or gathers_like_waves(reference, _NAMING_LEVEL):
         reason = (
             "Good bosons do not fit, but the events could be distinguishable or mean-field light."
         )

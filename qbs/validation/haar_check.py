@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Array
-from .evidence import DISTINGUISHABLE
+from .evidence import DISTINGUISHABLE, MEAN_FIELD
 from .haar_reference import HaarReference, structure_index
 from .likelihood_ratio import GOOD_BOSONS
 
@@ -48,6 +48,20 @@ def departure_from_haar(reference: HaarReference, interfering: bool) -> str | No
     if gathering(observed) < least:
         return "the photons avoid each other"
     return "the events are unlike any simulated ones" if _is_outlier(reference, runs) else None
+
+
+def gathers_like_waves(reference: HaarReference, level: float) -> bool:
+    """Whether the triangles, for their size, are too high for distinguishable photons and high
+    enough for mean-field light. Behind a shallow mesh, that light has too little pair variance to
+    be known by it."""
+
+    def shape(features: Array) -> Array:
+        variance = features[..., structure_index("pair_variance")]
+        return features[..., structure_index("triangles")] / variance**1.5
+
+    highest = np.quantile(shape(reference.simulated(DISTINGUISHABLE)), 1 - level)
+    lowest = np.quantile(shape(reference.simulated(MEAN_FIELD)), level)
+    return bool(shape(reference.observed) > max(highest, lowest))
 
 
 def _is_outlier(reference: HaarReference, runs: Array) -> bool:

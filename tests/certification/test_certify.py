@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 import qbs
 from tests.validation.test_tests import light
@@ -220,3 +221,32 @@ def test_a_transposed_matrix_gives_no_verdict_from_few_events():
         assert "distinguishable" not in certificate.ruled_out
         named += "transposed" in certificate.reason
     assert named >= 20
+
+
+def test_waves_behind_a_shallow_mesh_are_seldom_called_distinguishable():
+    # Judged by their pair variance alone, over half of them are.
+    named = 0
+    for seed in range(40):
+        waves = qbs.MeanFieldSampler(qbs.mesh_matrix(9, 3 + seed % 3, rng=seed), [0, 3, 6])
+        samples = waves.sample(2048, collision_free=True, rng=seed)
+        named += verdict(samples, None).verdict == "distinguishable"
+    assert named <= 12
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_belenos_visibility_matches_a_fit_of_all_counts_and_efficiencies(outside_data, index):
+    matrix = qbs.read_matrix(outside_data / f"belenos/matrix_{index}.npy")
+    samples = qbs.read_samples(outside_data / f"belenos/counts_{index}.json")
+    first, second = np.triu_indices(10, 1)
+    counts = np.zeros((10, 10))
+    np.add.at(counts, tuple(samples.detections.T), samples.counts)
+    direct, swapped = matrix[first, 0] * matrix[second, 1], matrix[second, 0] * matrix[first, 1]
+
+    def loss(x):
+        law = abs(direct) ** 2 + abs(swapped) ** 2 + 2 * x[0] * (direct * swapped.conj()).real
+        law = (law + 1e-9) * np.exp(x[1:][first] + x[1:][second])
+        return -counts[first, second] @ np.log(law / law.sum()) / len(samples)
+
+    fitted = minimize(loss, [0.5] + [0] * 10, bounds=[(0, 1)] + [(-4, 4)] * 10).x[0]
+    estimate = qbs.estimate_visibility(samples, qbs.BosonSampler(matrix, [0, 1]), rng=0)
+    assert estimate.low < fitted < estimate.high
