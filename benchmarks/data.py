@@ -1,5 +1,6 @@
 """Hamming nets, files, certificates and training sets."""
 
+import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -60,7 +61,12 @@ def degrees(photons: int, modes: int, events: int, target: float) -> Case:
 
 def _event_file(events: int) -> tuple[Path, qbs.BosonSampler]:
     device, path = qbs.BosonSampler.haar(7, 49, rng=1), Path(_FOLDER.name) / "events.csv"
-    qbs.write_samples(path, device.sample(events, rng=1))
+    headed = path.with_stem("headed")
+    qbs.write_samples(headed, device.sample(events, rng=1))
+    # Without the header, qbs has to find the layout from the numbers.
+    with headed.open("rb") as source, path.open("wb") as target:
+        source.readline()
+        shutil.copyfileobj(source, target)
     return path, device
 
 

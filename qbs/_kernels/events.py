@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .bits import trailing_zeros
 from .jit import Array, as_int, inline, kernel
 from .streams import substream
 
@@ -81,18 +82,22 @@ def factorial_products(detections: Array, modes: int) -> Array:
 @kernel
 def list_modes(occupations: Array, detections: Array) -> None:
     """Write the detections of each row of occupations over padded ``detections``."""
-    listed = np.empty(detections.shape[1] + 1, np.int16)
-    for row in range(len(occupations)):
+    rows, modes = occupations.shape
+    for row in range(rows):
         found = 0
-        for mode in range(occupations.shape[1]):
-            # The first photon is written without a branch, which could not be predicted.
-            count = occupations[row, mode]
-            listed[np.uintp(found)] = mode
-            if count > 1:
-                listed[found : found + count] = mode
-            found += count
-        for index in range(found):
-            detections[row, index] = listed[index]
+        for first in range(0, modes, 64):
+            # Marking the occupied modes first spares a branch a mode, which could not be predicted.
+            occupied = 0
+            for bit in range(min(64, modes - first)):
+                occupied |= as_int(occupations[row, np.uintp(first + bit)] != 0) << bit
+            while occupied:
+                mode = first + trailing_zeros(occupied)
+                detections[row, np.uintp(found)] = mode
+                count = occupations[row, np.uintp(mode)]
+                if count > 1:
+                    detections[row, found : found + count] = mode
+                found += count
+                occupied &= occupied - 1
 
 
 @kernel

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .jit import Array, inline, kernel
+from .bits import load_word
+from .jit import Array, as_int, inline, kernel
 
 # What a cell of the table holds in place of a small whole number.
 LARGE, FRACTIONAL, ABSENT = 32767, -1, -2
@@ -15,7 +16,8 @@ _OTHER, _DIGIT, _SPACE, _SEPARATOR, _BRACKET, _END = range(6)
 _KINDS = np.full(256, _OTHER, np.uint8)
 for _kind, _characters in enumerate(["0123456789", " ", "\t,;:=\"'|", "()[]{}<>", "\n\x1e"], 1):
     _KINDS[list(_characters.encode())] = _kind
-_ZERO, _NEWLINE, _POINT, _HASH, _PLUS, _MINUS, _COMMA, _LETTER_E = b"0\n.#+-,e"
+_ZERO, _NEWLINE, _POINT, _HASH, _PLUS, _MINUS, _COMMA, _LETTER_E, _BLANK = b"0\n.#+-,e "
+_FOUR_ONES = 0x0001_0001_0001_0001
 
 
 @inline
@@ -45,19 +47,37 @@ def _number(text: Array, at: int) -> tuple[float, int]:
     return np.rint(value) if abs(value - np.rint(value)) <= 1e-14 * value else value, at
 
 
+@inline
+def _single_digits(text: Array, at: int, cells: Array, filled: int) -> int:
+    """Copy the single digits that follow between copies of the separator here, and count them."""
+    gap, run = text[np.uintp(at)], 0
+    # Four at a time: each 16 bits hold a digit and then the separator.
+    pattern = (as_int(gap) << 8 | _ZERO) * _FOUR_ONES
+    while at + 2 * run + 9 <= len(text):
+        digits = load_word(text, at + 2 * run + 1) ^ pattern
+        if (digits | digits + 6 * _FOUR_ONES) & ~(15 * _FOUR_ONES):
+            break
+        for index in range(4):
+            cells[np.uintp(filled + run + index)] = digits >> 16 * index
+        run += 4
+    while (
+        _KINDS[text[np.uintp(at + 2 * run + 1)]] == _DIGIT
+        and text[np.uintp(at + 2 * run + 2)] == gap
+    ):
+        cells[np.uintp(filled + run)] = text[np.uintp(at + 2 * run + 1)] - _ZERO
+        run += 1
+    return run
+
+
 @kernel
-def count_rows(text: Array) -> int:
-    rows = 0
+def scan_rows(text: Array, cells: Array) -> tuple[Array, Array, Array, int]:
+    """The start, width and marks of each row that is neither empty nor a comment, and the number
+    of ``cells`` written."""
+    most = 0
     for byte in text:
-        rows += (byte == _NEWLINE) | (byte == 0x1E)
-    return rows
-
-
-@kernel
-def scan_rows(
-    text: Array, starts: Array, widths: Array, marks: Array, cells: Array
-) -> tuple[int, int]:
-    """Find each row that is neither empty nor a comment; return the rows and cells written."""
+        most += (byte == _NEWLINE) | (byte == 0x1E)
+    starts, widths = np.empty(most, np.int64), np.empty(most, np.int32)
+    marks = np.empty(most, np.uint8)
     at = rows = filled = 0
     while at < len(text):
         start, width, mark = at, 0, 0
@@ -76,14 +96,13 @@ def scan_rows(
                 first_gap, last_gap, gap = gap if width == 1 else first_gap, gap, 0
                 width += 1
                 # Most of a table of occupations is single digits between equal separators.
-                while (
+                if (
                     width > 3
-                    and last_gap == inner_gap == text[np.uintp(at)]
-                    and _KINDS[text[np.uintp(at + 1)]] == _DIGIT
-                    and text[np.uintp(at + 2)] == last_gap
+                    and last_gap == inner_gap
+                    and (last_gap or _BLANK) == text[np.uintp(at)]
                 ):
-                    cells[np.uintp(filled + width)] = text[np.uintp(at + 1)] - _ZERO
-                    width, at = width + 1, at + 2
+                    run = _single_digits(text, at, cells, filled + width)
+                    width, at = width + run, at + 2 * run
             elif kind == _OTHER:
                 mark |= TEXT * (text[at] != _HASH)
                 while text[at] != _NEWLINE:
@@ -105,7 +124,18 @@ def scan_rows(
             width *= not mark & TEXT
             starts[rows], widths[rows], marks[rows] = start, width, mark
             rows, filled = rows + 1, filled + width
-    return rows, filled
+    return starts[:rows], widths[:rows], marks[:rows], filled
+
+
+@kernel
+def rows_rise(cells: Array) -> bool:
+    """Whether every row is sorted, with its absent cells last."""
+    for row in range(len(cells)):
+        for column in range(1, cells.shape[1]):
+            before, after = cells[row, column - 1], cells[row, column]
+            if after != ABSENT and (after < before or before == ABSENT):
+                return False
+    return True
 
 
 @kernel

@@ -13,6 +13,7 @@ from .._kernels import events
 from .arrays import Array
 from .errors import InputError, whole_array
 from .limits import MAX_MODES, MAX_PHOTONS, MAX_ROWS, require_at_most, require_memory
+from .threads import map_chunks
 
 
 def blank(rows: int, width: int, modes: int) -> Array:
@@ -20,6 +21,11 @@ def blank(rows: int, width: int, modes: int) -> Array:
     require_at_most(rows, MAX_ROWS, "rows of events", "use fewer, or counts of distinct events")
     require_memory(2 * rows * width, "the events", "use fewer events")
     return np.full((rows, width), modes, np.int16)
+
+
+def row_sums(table: Array) -> Array:
+    # Twice as fast as sum() on short rows.
+    return np.einsum("ij->i", table, dtype=np.int32, casting="unsafe")
 
 
 def from_occupations(occupations: ArrayLike) -> tuple[Array, int]:
@@ -31,13 +37,14 @@ def from_occupations(occupations: ArrayLike) -> tuple[Array, int]:
         )
     rows, modes = table.shape
     require_at_most(modes, MAX_MODES, "modes", "check that each row is one event")
-    width = int(table.sum(axis=1, dtype=np.int32).max(initial=0))
+    width = int(row_sums(table).max(initial=0))
     require_at_most(width, MAX_PHOTONS, "photons in one event", "check for a column of counts")
     detections = blank(rows, width, modes)
-    step = max(1, 2**20 // modes)
-    for start in range(0, rows, step):
-        part = np.array(table[start : start + step], np.int16, order="C")
-        events.list_modes(part, detections[start : start + step])
+
+    def work(start: int, stop: int) -> None:
+        events.list_modes(np.array(table[start:stop], np.int16, order="C"), detections[start:stop])
+
+    map_chunks(work, rows, 4 * modes, "Listing photons")
     return detections, modes
 
 

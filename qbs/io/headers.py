@@ -22,6 +22,11 @@ _NUMBERED = re.compile(r"\D+(\d{1,5})\W*")
 _HEAD_LINES = 50
 
 
+def is_bare(text: str) -> bool:
+    """Whether it holds nothing but digits, commas and white space."""
+    return not text.encode(errors="replace").translate(None, b"0123456789, \n")
+
+
 def _delimiter(line: str) -> str:
     return max(",;\t|", key=line.count) if re.search("[,;\t|]", line) else " "
 
@@ -48,6 +53,8 @@ def column_numbers(names: list[str]) -> list[int] | None:
 def without_bookkeeping(text: str) -> str:
     """Drop the columns that a header names as row numbers, times, notes or derived shares."""
     head = text[:50_000].split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    if not head[0].startswith(",") and is_bare("".join(head)):
+        return text
     number = next((i for i, line in enumerate(head) if _is_header(line, head[i + 1 :])), None)
     if number is None:
         return text

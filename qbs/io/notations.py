@@ -13,11 +13,10 @@ import numpy as np
 from .._kernels.text import ROW_BREAK
 from ..core.errors import InputError
 from .containers import MAX_FILE_BYTES, choose, require_size
-from .headers import count_column_in, without_bookkeeping
+from .headers import count_column_in, is_bare, without_bookkeeping
 from .table import ArrayTable, Table, TextTable
 
 _HEAD = 20_000
-_BARE = str.maketrans("", "", "0123456789, \n")
 _STATE = re.compile(r"[\d\s,|>()\[\]]*\d[\d\s,|>()\[\]]*|\(\)|\[\]")
 _PERCEVAL = re.compile(r":PCVL:(zip|BSCount|BSSamples|BSDistribution):((?:[^\"\\]+|\\/)*)")
 _WRAPPERS = re.compile(r"\b(?:np\.|numpy\.)?(?:u?int\d+|float\d+)\(([^()]*)\)")
@@ -54,7 +53,7 @@ def _plain(text: str) -> Table:
         )
     head = text[:_HEAD]
     below_header = head.partition("\n")[2].strip()
-    if below_header and not below_header.translate(_BARE) and '"' not in text:
+    if below_header and is_bare(below_header) and '"' not in text:
         return TextTable(text)
     if _WRAPPERS.search(head) or _CONSTRUCTORS.search(head):
         text = _CONSTRUCTORS.sub("", _WRAPPERS.sub(r"\1", text))

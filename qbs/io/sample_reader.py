@@ -12,22 +12,20 @@ from ..core.arrays import Array
 from ..core.errors import InputError, one_of, whole_number
 from ..core.limits import MAX_MODES, MAX_PHOTONS
 from ..core.samples import Samples
+from .body import without_counts
 from .containers import ARRAY_SUFFIXES, choose, naming, read_arrays, read_text
-from .layout import (
-    COUNT_COLUMNS,
-    FORMS,
-    Layout,
-    decide_layout,
+from .derived import (
+    ROWS_THAT_SHOW_THE_BASE,
+    below_column_numbers,
     drop_derived_columns,
-    without_counts,
+    first_row_is_foreign,
 )
+from .layout import COUNT_COLUMNS, FORMS, Layout, decide_layout
 from .notations import table_from_object, table_from_text
 from .table import ArrayTable, Table
 
 _EXACT_IN_A_FLOAT = 2**53
 _SPREADSHEET_DIGITS = 15
-# Mode 0 is taken not to exist only if mode 1 shows up in this many rows while it never does.
-_ROWS_THAT_SHOW_THE_BASE = 8
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,14 @@ def inspect_samples(
     with naming(source if is_path else type(source).__name__):
         table = _table_in_file(Path(source), key) if is_path else table_from_object(source)
         assumptions = drop_derived_columns(table) if count_column is None else []
-        return _read(table, decide_layout(table, form, count_column), assumptions, **options)
+        rest = below_column_numbers(table)
+        layout = decide_layout(rest or table, form, count_column)
+        if rest and first_row_is_foreign(table, layout.form, layout.count_column):
+            table = rest
+            assumptions.append("the first row numbers the columns")
+        elif rest:
+            assumptions.append("the first row is an event; if it is a header, start it with #")
+        return _read(table, layout, assumptions, **options)
 
 
 def _table_in_file(path: Path, key: str | None) -> Table:
@@ -256,7 +261,7 @@ def _first_mode(table: Table, body: Array, highest: int, modes: int | None) -> i
         return 0
     if modes is not None and highest >= modes:
         return 1
-    if modes is None and np.count_nonzero(body == 1) >= _ROWS_THAT_SHOW_THE_BASE:
+    if modes is None and np.count_nonzero(body == 1) >= ROWS_THAT_SHOW_THE_BASE:
         return 1
     raise table.fail(
         0,

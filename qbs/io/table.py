@@ -2,6 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
+from copy import copy
+from functools import cached_property
 from typing import Any, SupportsInt
 
 import numpy as np
@@ -10,8 +12,9 @@ from .._kernels import text as kernels
 from .._kernels.text import ABSENT, FRACTIONAL, LARGE
 from ..core.arrays import Array
 from ..core.errors import InputError, numeric_array
-from ..core.limits import MAX_MODES, MAX_ROWS, require_at_most, require_memory
+from ..core.limits import MAX_MODES, require_at_most, require_memory
 from .headers import column_numbers, count_column_in, split_cells
+from .scanning import as_bytes, scan
 
 
 class Table(ABC):
@@ -91,49 +94,34 @@ class TextTable(Table):
     """Lines of numbers with any separators, below any title lines."""
 
     def __init__(self, text: str, unit: str = "line") -> None:
-        self._bytes, self._unit = text.encode(errors="replace"), unit
-        if not text.endswith("\n"):
-            self._bytes += b"\n"
-        self._text = np.frombuffer(self._bytes, np.uint8)
-        most = kernels.count_rows(self._text)
-        require_at_most(most, MAX_ROWS, "lines", "split the file")
-        starts, widths, marks = (
-            np.empty(most, np.int64),
-            np.empty(most, np.int32),
-            np.empty(most, np.uint8),
-        )
-        flat = np.empty(len(self._text) // 2 + 1, np.int16)
-        rows, filled = kernels.scan_rows(self._text, starts, widths, marks, flat)
-        self._starts, self.widths, marks, flat = (
-            starts[:rows],
-            widths[:rows],
-            marks[:rows],
-            flat[:filled],
-        )
+        self._text, self._unit = text, unit
+        self._starts, self.widths, marks, flat = scan(text)
         if not self.widths.any():
-            where = f"; {self.place(rows - 1)} is not a row of numbers" if rows else ""
+            where = f"; {self.place(-1)} is not a row of numbers" if len(marks) else ""
             raise InputError(f"holds no events{where}")
 
         first = int((self.widths > 0).argmax())
-        titles = self._bytes[: self._starts[first]].decode().split("\n")
+        titles = text[: self._starts[first]].split("\n")
         self._check_text_rows(np.flatnonzero(marks & kernels.TEXT), first, titles)
         # A bare "()" is an event without photons; a lone brace only wraps a list.
         keep = self.widths > 0
-        for row in np.flatnonzero(~keep & (marks & kernels.TEXT == 0)):
-            keep[row] = re.fullmatch(r"\s*(\(\)|\[\]),?\s*", self._line(row)) is not None
         if not keep.all():
+            for row in np.flatnonzero(~keep & (marks & kernels.TEXT == 0)):
+                keep[row] = re.fullmatch(r"\s*(\(\)|\[\]),?\s*", self._line(row)) is not None
             self._starts, self.widths, marks = self._starts[keep], self.widths[keep], marks[keep]
         self._fill_cells(flat)
         self._read_layout(marks, [title for title in titles if re.search(r"\w", title)])
 
     def _line(self, row: Any) -> str:
         start = self._starts[row]
-        return re.split("[\n\x1e]", self._bytes[start : start + 100_000].decode(errors="replace"))[
-            0
-        ]
+        return re.split("[\n\x1e]", self._text[start : start + 100_000], maxsplit=1)[0]
+
+    @cached_property
+    def _bytes(self) -> Array:
+        return as_bytes(self._text)
 
     def place(self, row: int) -> str:
-        line = self._bytes.count(b"\n", 0, self._starts[row]) + 1
+        line = self._text.count("\n", 0, self._starts[row]) + 1
         return f"{self._unit} {line} ({_shorten(self._line(row).strip())!r})"
 
     def _check_text_rows(self, rows: Array, first: int, titles: list[str]) -> None:
@@ -170,14 +158,14 @@ class TextTable(Table):
         if len(flat) == rows * width:
             self.cells = flat.reshape(rows, width)
         else:
-            indented = np.isin(self._text[self._starts], list(b",;"))
+            indented = np.isin(self._bytes[self._starts], list(b",;"))
             if indented.any() and not indented.all():
                 raise self.fail(indented.argmax(), "the first cell is empty; fill it in")
             require_memory(3 * rows * width, "the table", "check for one very long line")
             self.cells = np.full((rows, width), ABSENT, np.int16)
             self.cells[np.arange(width) < self.widths[:, None]] = flat
 
-    def _read_layout(self, marks: Array, titles: list[str]) -> None:
+    def _read_separators(self, marks: Array) -> None:
         long = self.widths >= 3
         apart = marks & (kernels.FIRST_APART | kernels.LAST_APART)
         usual = int(np.bincount(apart[long], minlength=1).argmax())
@@ -189,6 +177,10 @@ class TextTable(Table):
                 "separator, and write plain whole numbers",
             )
         self.count_column = {kernels.FIRST_APART: "first", kernels.LAST_APART: "last"}.get(usual)
+
+    def _read_layout(self, marks: Array, titles: list[str]) -> None:
+        if (marks & ~np.uint8(kernels.BRACKETS)).any():
+            self._read_separators(marks)
         names = [name for name in split_cells(titles[-1].lstrip("# ")) if name] if titles else []
         self.mode_numbers = column_numbers(names)
         if len(names) > self.cells.shape[1] and (self.mode_numbers or count_column_in(names)):
@@ -200,14 +192,22 @@ class TextTable(Table):
         if names[:1] == ["n_0"] and len(names) == self.cells.shape[1]:
             self.form, self.count_column = "occupations", self.count_column or "none"
 
-    def drop_first_row(self) -> None:
-        self._starts, self.widths, self.cells = self._starts[1:], self.widths[1:], self.cells[1:]
+    def may_start_with_header(self) -> bool:
+        """Whether no header came before the first row, which has only plain numbers."""
+        if self._unit != "line" or self.form or self.mode_numbers:
+            return False
+        return not re.search(r'[^\d\s,;"]|\b0\d', self._line(0))
+
+    def without_first_row(self) -> "TextTable":
+        rest = copy(self)
+        rest._starts, rest.widths, rest.cells = self._starts[1:], self.widths[1:], self.cells[1:]
+        return rest
 
     def _column(self, side: str) -> tuple[Array, Array, Array]:
         if not self.widths.all():
             raise self.fail(self.widths.argmin(), "the row has no count; add it")
         places = np.zeros_like(self.widths) if side == "first" else self.widths - 1
-        return kernels.read_column(self._text, self._starts, places + self._skipped)
+        return kernels.read_column(self._bytes, self._starts, places + self._skipped)
 
     def numbers(self, side: str) -> Array:
         return self._column(side)[0]
@@ -221,7 +221,7 @@ class TextTable(Table):
         require_memory(
             len(lengths) * int(lengths.max()), "the table", "check for one very long line"
         )
-        return kernels.read_digits(self._text, firsts, ends, lengths.max()), lengths
+        return kernels.read_digits(self._bytes, firsts, ends, lengths.max()), lengths
 
 
 def _shorten(text: str) -> str:

@@ -274,3 +274,47 @@ def test_outside_files(outside_data):
         assert tally(qbs.read_samples(outside_data / f"formats/perceval_{name}")) == reference
     assert len(qbs.read_samples(outside_data / "formats/bsjl_test_mode_occupation.csv")) == 108
     assert len(qbs.read_samples(outside_data / "formats/bsjl_test_mode_list.csv", modes=10)) == 103
+
+
+@pytest.mark.parametrize("size", [(2, 10), (3, 9), (7, 49)])
+@pytest.mark.parametrize("first_mode", [None, 0, 1])
+@pytest.mark.parametrize("counted", [False, True])
+def test_the_numbered_header_of_pandas_is_dropped_or_named(tmp_path, size, first_mode, counted):
+    samples = qbs.BosonSampler.haar(*size, rng=1).sample(3000, collision_free=True, rng=2)
+    listed = samples.tally() if counted else samples
+    table = listed.detections + (first_mode or 0)
+    if first_mode is None:
+        table = qbs.Samples.from_detections(table, listed.modes).occupations
+    table = np.column_stack([table, listed.counts]) if counted else table
+    pandas.DataFrame(table).to_csv(tmp_path / "events.csv", index=False)
+    reading = qbs.inspect_samples(tmp_path / "events.csv", count_column="last" if counted else None)
+    if first_mode == 0 and size[0] < 7 and not counted:
+        # Here the header is also a common event.
+        assert len(reading.samples) == 3001
+        assert "if it is a header" in reading.assumptions[0]
+    else:
+        assert tally(reading.samples) == tally(samples)
+
+
+@pytest.mark.parametrize(
+    ("text", "events"),
+    [
+        ("0000,1\n0110,5\n1010,3\n", 9),
+        ("# n_0,n_1,n_2\n0,1,2\n1,0,0\n0,1,0\n", 3),
+        ("0,1,2\n1,1,1\n3,0,0\n2,1,0\n", 4),
+        ("0,1,2\n1,2,3\n2,4,5\n", 3),
+    ],
+)
+def test_a_first_event_that_counts_up_is_kept(tmp_path, text, events):
+    assert len(read(tmp_path, text)) == events
+
+
+@pytest.mark.parametrize("separator", [",", " ", ", ", "\t"])
+def test_a_file_of_many_blocks(tmp_path, separator):
+    random = np.random.default_rng(0)
+    table = random.choice([0, 1, 9, 10], (20_000, 67), p=[0.9, 0.08, 0.01, 0.01])
+    lines = ["Lauf über Nacht", *(joined(row, separator) for row in table.tolist())]
+    assert np.array_equal(read(tmp_path, "\n".join(lines)).occupations, table)
+    lines[15_000] = lines[15_000][:40] + "x" + lines[15_000][41:]
+    with pytest.raises(qbs.InputError, match="line 15001"):
+        read(tmp_path, "\n".join(lines))
