@@ -3,6 +3,9 @@
 The verbs reach the library through the lazy ``qbs`` namespace, so that --help loads none of it.
 """
 
+import atexit
+import gc
+
 import click
 
 from .certify import certify, report
@@ -27,3 +30,6 @@ def main() -> None:
 
     Exit status: 0 if the analysis ran, 1 if --require was not met, 2 for bad input.
     """
+    # Searching the libraries' many objects for garbage would take up to a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

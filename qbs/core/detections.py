@@ -76,7 +76,10 @@ def stack(parts: Sequence[Array], modes: int) -> Array:
 def trim(detections: Array, modes: int) -> Array:
     """Drop the columns that hold only padding."""
     width = detections.shape[1]
-    while width and len(detections) and detections[:, width - 1].min() == modes:
+    while width and len(detections):
+        # One row usually settles it.
+        if detections[0, width - 1] < modes or detections[:, width - 1].min() < modes:
+            break
         width -= 1
     return np.ascontiguousarray(detections[:, :width])
 

@@ -1,7 +1,7 @@
 """The set of all outcomes of n photons in m modes."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -39,7 +39,7 @@ class Outcomes:
 
     def of(self, photons: int) -> "Outcomes":
         """The outcomes of another number of photons in the same modes."""
-        return replace(self, photons=photons)
+        return Outcomes(photons, self.modes, self.collision_free)
 
     def require_listable(self, limit: int = MAX_OUTCOMES) -> None:
         what = f"outcomes of {self.photons} photons in {self.modes} modes"

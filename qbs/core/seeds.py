@@ -9,6 +9,8 @@ Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 def generator(rng: Seed) -> np.random.Generator:
     """A Generator for ``rng``. One that is passed in is used as it is, and advances."""
+    if isinstance(rng, np.random.Generator):
+        return rng
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError) as error:

@@ -1,14 +1,13 @@
 """Hamming nets: graphs on the distinct bitstrings of a sample."""
 
-import itertools
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._kernels import hamming as kernels
 from ..core.arrays import Array
 from ..core.errors import InputError, require_kind, whole_number
+from ..core.lazy import lazy
 from ..core.limits import require_at_most, require_memory
 from ..core.samples import Samples
 from ..core.threads import map_chunks
@@ -41,7 +40,7 @@ class HammingNet:
     def nodes(self) -> Samples:
         return self._nodes
 
-    @cached_property
+    @lazy
     def _groups(self) -> list["_Group"]:
         weights = np.flatnonzero(np.bincount(self._weights)).tolist()
         return [_Group(self._strings, self._weights, w, self._nodes.modes) for w in weights]
@@ -52,11 +51,14 @@ class HammingNet:
 
     def degrees(self, radius: int) -> Array:
         """Each node's number of neighbours."""
-        radius, degrees = whole_number("radius", radius), np.full(len(self), -1)
-        for own, other in itertools.product(self._groups, repeat=2):
-            degrees[own.places] += other.sharing[
-                own.places, self._least_shared(other, own.weight, radius)
-            ]
+        radius, degrees = whole_number("radius", radius), np.empty(len(self), int)
+        for own in self._groups:
+            # The -1 is the node itself.
+            found: Any = -1
+            for other in self._groups:
+                least = self._least_shared(other, own.weight, radius)
+                found = found + other.sharing[own.places, least]
+            degrees[own.places] = found
         return degrees
 
     def degree_distribution(self, radius: int) -> Array:

@@ -1,13 +1,12 @@
 """The part of a table that may hold the events, and what it looks like."""
 
-from functools import cached_property
-
 import numpy as np
 
 from .._kernels import events
 from .._kernels.text import ABSENT, FRACTIONAL, rows_rise
 from ..core.arrays import Array
 from ..core.detections import row_sums
+from ..core.lazy import lazy
 from ..core.limits import MAX_MODES
 
 # The layout is judged on this many rows, spread over the table; all rows are then checked.
@@ -27,7 +26,7 @@ class Body:
     def holds_events(self) -> bool:
         return self.highest <= MAX_MODES and (self.lowest >= 0 or FRACTIONAL not in self.cells)
 
-    @cached_property
+    @lazy
     def is_like_occupations(self) -> bool:
         if self.lowest < 0 or self.width < 2:
             return False

@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from copy import copy
-from functools import cached_property
 from typing import Any, SupportsInt
 
 import numpy as np
@@ -12,6 +11,7 @@ from .._kernels import text as kernels
 from .._kernels.text import ABSENT, FRACTIONAL, LARGE
 from ..core.arrays import Array
 from ..core.errors import InputError, numeric_array
+from ..core.lazy import lazy
 from ..core.limits import MAX_MODES, require_at_most, require_memory
 from .headers import column_numbers, count_column_in, split_cells
 from .scanning import as_bytes, scan
@@ -116,7 +116,7 @@ class TextTable(Table):
         start = self._starts[row]
         return re.split("[\n\x1e]", self._text[start : start + 100_000], maxsplit=1)[0]
 
-    @cached_property
+    @lazy
     def _bytes(self) -> Array:
         return as_bytes(self._text)
 

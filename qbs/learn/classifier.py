@@ -101,12 +101,13 @@ class Classifier:
         without repeats. The last batch overlaps the others, so that no event is left over. Of
         de-duplicated events that cover over 5% of all outcomes, only the first batch can be used.
         """
-        usable = samples.n_fold(self.photons).collision_free()
-        if samples.modes != self.modes or not len(samples.n_fold(self.photons)):
+        folds = samples.n_fold(self.photons)
+        if samples.modes != self.modes or not len(folds):
             raise InputError(
                 f"the model is for {self.photons} photons in {self.modes} modes, but these are "
                 f"{samples!r}; train one for their size"
             )
+        usable = folds.collision_free()
         shuffled = usable.subsample(min(len(usable), MAX_PREDICTED_EVENTS), rng=0)
         if (distinct := len(shuffled.unique())) < self.events:
             raise InputError(
@@ -114,11 +115,8 @@ class Classifier:
                 f"{distinct:,}; collect more, or train a model for that many"
             )
         batches: Iterable[Samples] = self._batches(shuffled)
-        if (
-            distinct
-            == len(usable)
-            > max(1.1 * self.events, 0.05 * math.comb(self.modes, self.photons))
-        ):
+        crowded = distinct > max(1.1 * self.events, 0.05 * math.comb(self.modes, self.photons))
+        if crowded and distinct == len(usable):
             batches = [self._first_arrivals(usable)]
         features = np.array([paper_features(batch, self.radii) for batch in batches])
         return float(

@@ -1,7 +1,6 @@
 """The boson sampler, ideal or noisy."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +10,7 @@ from ..core import detections as compact
 from ..core.arrays import Array
 from ..core.distribution import Distribution
 from ..core.errors import InputError, whole_number
+from ..core.lazy import lazy
 from ..core.limits import MAX_INTERFERING_PHOTONS, MAX_MODES, require_at_most
 from ..core.outcomes import Outcomes
 from ..core.seeds import Seed
@@ -72,11 +72,11 @@ class BosonSampler(MatrixSource):
         """The same device, with photons of another visibility."""
         return self.with_noise(replace(self._noise, visibility=visibility, gram=None))
 
-    @cached_property
+    @lazy
     def _emission(self) -> Emission:
         return Emission(self._network, self._noise)
 
-    @cached_property
+    @lazy
     def _listed_law(self) -> tuple[Array, Array] | None:
         """Unlike photons in one input are no mixture of simpler cases, so their law is listed."""
         if self._noise.gram is None or self._network.emitted.max() == 1:
@@ -172,6 +172,8 @@ class BosonSampler(MatrixSource):
 
 
 def _attenuate(network: Network, noise: Noise) -> Network:
+    if noise.transmission == noise.efficiency == 1:
+        return network
     by_photon = noise.each("transmission", len(network.source_of_photon), "photons")
     by_source = np.empty(len(network.emitted))
     by_source[network.source_of_photon] = by_photon

@@ -14,8 +14,8 @@ from ..core.threads import map_chunks
 def outcome_weights(columns: Array, outcomes: Outcomes, *, interfering: bool) -> Array:
     """|per A_s|² / ∏ s_i! for every outcome s, or per |A_s|² / ∏ s_i! without interference."""
     photons, table = outcomes.photons, outcomes.table
-    for count in range(photons, 0, -1):
-        outcomes.of(count).require_listable()
+    sizes = [outcomes.of(count).count for count in range(photons + 1)]
+    outcomes.of(sizes.index(max(sizes))).require_listable()
     if photons == 1:
         return np.abs(columns[:, 0]) ** 2
     entries = columns if interfering else np.abs(columns) ** 2
@@ -25,7 +25,7 @@ def outcome_weights(columns: Array, outcomes: Outcomes, *, interfering: bool) ->
     lower = planes[0]
     for count in range(2, photons + 1):
         last = count == photons
-        size, runs = outcomes.of(count).count, outcomes.of(count - 1).count
+        size, runs = sizes[count], sizes[count - 1]
         out = np.zeros((1 if last else 2, size + LANES))
         step = partial(kernels.add_photon, lower, planes[count - 1], count, table, outcomes.gap)
         work = partial(step, squared=last and interfering, out=out)

@@ -81,7 +81,9 @@ def connect(matrix: Array, inputs: ArrayLike) -> tuple[tuple[int, ...], Network]
     if modes.ndim != 1 or not modes.size:
         raise InputError(f"inputs must list each photon's mode, such as [0, 1], not {inputs!r}")
     require_at_most(len(modes), MAX_PHOTONS, "photons", "use fewer")
-    used, source_of_photon, emitted = np.unique(modes, return_inverse=True, return_counts=True)
+    photons_in = np.bincount(modes.astype(int))
+    used = photons_in.nonzero()[0]
+    source_of_photon, emitted = used.searchsorted(modes), photons_in[used]
     columns = matrix.take(used, axis=1)
     if np.abs(columns.conj().T @ columns - np.eye(len(used))).max() > 1e-14:
         left, gains, right = np.linalg.svd(columns, full_matrices=False)

@@ -56,7 +56,7 @@ class Source(ABC):
         shots = whole_number("shots", shots)
         require_at_most(shots, MAX_ROWS, "shots", "draw them in several calls")
         require_memory(2 * shots * self._photons, "the events", "draw them in several calls")
-        request = Request(shots, collision_free, unique, self._check(collision_free, photons))
+        photons = self._check(collision_free, photons)
         if unique and shots > (most := self._most_outcomes(collision_free, photons)):
             raise InputError(
                 f"{shots:,} unique events were asked for, but only {most:,} outcomes exist; "
@@ -80,9 +80,9 @@ class Source(ABC):
             Outcomes(self._photons, self._modes, free).count for free in (collision_free, False)
         )
         least_patience = 2000 if apart / every > 1e-4 else 16
-        return Selector(draw, self._shot_cost(), self._modes, request).collect(
-            law, least_patience, random
-        )
+        request = Request(shots, collision_free, unique, photons)
+        selector = Selector(draw, self._shot_cost(), self._modes, request)
+        return selector.collect(law, least_patience, random)
 
     def distribution(
         self, *, collision_free: bool = False, photons: int | None = None

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, require_kind
+from ..core.lazy import lazy
 from ..core.samples import Samples
 from ..core.seeds import Seed, generator
 from ..core.statistics import monte_carlo_p_value, normal_tail
@@ -52,7 +52,7 @@ class Comparison:
         if collided and self.collision_free:
             self.samples = self.samples.collision_free()
 
-    @cached_property
+    @lazy
     def columns(self) -> Array:
         """The device's columns without the loss that all share, which n-fold events do not show."""
         columns = self.device.columns
@@ -94,7 +94,7 @@ class Comparison:
         except InputError as error:
             raise NotApplicableError(f"such events cannot be simulated: {error}") from error
 
-    @cached_property
+    @lazy
     def scored(self) -> Samples:
         """The events, one a row; a random share of them if there are very many."""
         return self.samples.subsample(min(len(self.samples), _SCORED_EVENTS), rng=self.random)

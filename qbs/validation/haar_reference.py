@@ -3,12 +3,13 @@
 import math
 from contextlib import suppress
 from dataclasses import astuple, dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.files import cache_folder, replacing
+from ..core.lazy import lazy
 from ..core.outcomes import Outcomes
 from ..core.samples import Samples
 from ..core.seeds import Seed, generator
@@ -95,7 +96,7 @@ class HaarReference:
         self.runs = min(max(round(10 / alpha), 1000), _MAX_RUNS) - 1
         self.radii = default_radii(photons, modes)
 
-    @cached_property
+    @lazy
     def observed(self) -> Array:
         """The ``PairStructure`` of the events, then the paper's features and the net's size."""
         return _features(self.tested, self.radii)

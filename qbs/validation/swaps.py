@@ -8,13 +8,13 @@ likelihood.
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from .._kernels import events
 from .._kernels.swaps import observed_shares, redeal
 from ..core.arrays import Array
+from ..core.lazy import lazy
 from ..core.outcomes import Outcomes
 from ..core.samples import Samples
 from ..core.seeds import draw_key
@@ -85,7 +85,7 @@ class Swaps:
             return none
         return comparison.simulated(DISTINGUISHABLE)[:_PROBES].detections
 
-    @cached_property
+    @lazy
     def _passing(self) -> float:
         return float(np.prod(np.linalg.norm(self.comparison.columns, axis=0) ** 2))
 
@@ -93,7 +93,7 @@ class Swaps:
         outcomes = Samples.adopt(self.rows, self.comparison.device.modes)
         return self.comparison.source(kind).probability(outcomes)[:, None] * self._factorials
 
-    @cached_property
+    @lazy
     def _terms(self) -> Array:
         if self.is_exact:
             return coherence_terms(self.comparison.columns, self.rows)

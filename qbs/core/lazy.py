@@ -1,0 +1,19 @@
+"""Attributes that are computed on first use."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class lazy(Generic[Value]):
+    """Like ``functools.cached_property``, whose one lock for all instances in Python 3.11 would
+    make threads take turns."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, _owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return instance.__dict__.setdefault(self._compute.__name__, self._compute(instance))
