@@ -6,7 +6,7 @@ import qbs
 
 FOLDER = Path(__file__).parent.parent / "qbs" / "emulation" / "plans"
 # Photons, modes, effort and seed.
-SEARCHES = ((3, 9, 200, 0), (4, 16, 300, 2), (5, 25, 100, 0), (6, 36, 100, 0))
+SEARCHES = ((3, 9, 160, 0), (4, 16, 200, 1), (5, 25, 60, 0), (6, 36, 20, 0))
 
 if __name__ == "__main__":
     for photons, modes, effort, seed in SEARCHES:

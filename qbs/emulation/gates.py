@@ -9,6 +9,7 @@ import numpy as np
 from qiskit import QuantumCircuit
 
 from .._kernels.gates import merge_neighbours
+from .._kernels.multiplexer import disentangle
 from ..core.arrays import Array
 
 X = np.array([[0, 1], [1, 0]], complex)
@@ -116,6 +117,17 @@ class GateWriter:
         all_controls[1::2] = controls
         self._add(all_controls, target, gates)
 
+    def multiplex(self, target: int, keys: Array, vectors: Array) -> Array:
+        """Send the target's unit vector for each key to |0⟩, up to a phase, with one CX fewer than
+        there are keys. Returns the matrix, of determinant 1, that acts for each key."""
+        gates, controls, products = disentangle(keys, vectors)
+        self.between_czs(target, _special_unitaries(gates), controls)
+        # An S on its control turns each CZ into the controlled iZ, whose determinant is 1.
+        for control, uses in enumerate(np.bincount(controls).tolist()):
+            if uses % 4:
+                self.one(control, np.diag([1, 1j ** (uses % 4)]))
+        return _special_unitaries(products)
+
     def rotate_if(self, target: int, controls: Sequence[int], values: int, angle: float) -> None:
         """RY(angle) where each control equals its bit of ``values``, then CZ from the last control.
 
@@ -132,3 +144,8 @@ class GateWriter:
 
     def gates(self) -> Gates:
         return Gates(self._qubits, *map(np.concatenate, zip(*self._parts, strict=True)))
+
+
+def _special_unitaries(columns: Array) -> Array:
+    a, b = columns.T
+    return np.array([[a, -b.conj()], [b, a.conj()]]).transpose(2, 0, 1)

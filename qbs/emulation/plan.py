@@ -3,13 +3,25 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .._kernels.hashing import project
+from .._kernels.hashing import project, varying_bits
 from .._kernels.pairing import apply_step
 from ..core.arrays import Array
 
-PLAN_VERSION = 1
+PLAN_VERSION = 2
+# The CX that clear the flag and this many other qubits.
+_ENDING_CX = (0, 1, 3)
+
+
+def is_ending(strings: Array) -> bool:
+    """Whether a level after the first would clear all that is left at once."""
+    return len(strings) <= 4 and varying_bits(strings).bit_count() < len(_ENDING_CX)
+
+
+def gather_bits(strings: Any, qubits: Sequence[int]) -> Any:
+    """The strings with bit ``qubits[i]`` moved to place i, and without any other."""
+    return sum(((strings >> qubit & 1) << i for i, qubit in enumerate(qubits)), 0 * strings)
 
 
 class Step(NamedTuple):
@@ -20,9 +32,10 @@ class Step(NamedTuple):
     values: int = 0
 
     @classmethod
-    def flip(cls, target: int, *controls: int) -> "Step":
-        mask = sum(1 << control for control in controls)
-        return cls(target, mask, mask)
+    def flip(cls, target: int, *controls: int, unless: Sequence[int] = ()) -> "Step":
+        """Flip ``target`` where all ``controls`` are set, and none of ``unless``."""
+        ones, zeros = (sum(1 << qubit for qubit in qubits) for qubits in (controls, unless))
+        return cls(target, ones | zeros, ones)
 
     @property
     def controls(self) -> list[int]:
@@ -47,6 +60,9 @@ class Plan:
             if step.mask:
                 apply_step(strings, *step)
                 cx += 2 ** step.mask.bit_count() - 1
+            elif flagged and is_ending(strings):
+                cx += _ENDING_CX[varying_bits(strings).bit_count()]
+                strings = strings[:1]
             else:
                 strings = project(strings, ~(1 << step.target))[0]
                 cx += (len(strings) + 1) * flagged

@@ -1,11 +1,14 @@
 """The beam search for pairing plans, and the store of those already found."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from .._kernels.annealing import anneal
 from .._kernels.hashing import project, varying_bits
 from .._kernels.pairing import pair_up
 from ..core.arrays import Array
@@ -17,7 +20,8 @@ from ..core.outcomes import Outcomes
 from ..core.progress import progress
 from ..core.seeds import Seed, draw_key, generator
 from ..core.threads import map_chunks
-from .plan import PLAN_VERSION, Plan, Step
+from .openings import by_fours, by_twos
+from .plan import PLAN_VERSION, Plan, Step, gather_bits
 
 MAX_AMPLITUDES = 2_500_000
 SHIPPED_PLANS = Path(__file__).with_name("plans")
@@ -25,6 +29,12 @@ SHIPPED_PLANS = Path(__file__).with_name("plans")
 _LEVEL_EFFORT = 4e6
 # Sets larger than this are first halved by the fixed opening, which needs no search.
 _OPEN_ABOVE = 300
+# Past this many strings, the opening by fours wins.
+_TWOS_UP_TO = 1500
+# Annealing takes over where this little is left, with one run for each 20 of effort.
+_ANNEALED_STRINGS, _ANNEALED_QUBITS = 100, 16
+_EFFORT_OF_ANNEALING = 20
+_ANNEALING_TRIALS = 3_000_000
 
 
 class _Entry(NamedTuple):
@@ -37,7 +47,12 @@ class _Entry(NamedTuple):
         count = len(self.strings)
         return self.plan.cx + (count - 1) * (0.95 + 7 / count**0.3)
 
-    def then(self, steps: list[Step]) -> "_Entry":
+    @property
+    def qubits(self) -> list[int]:
+        """Those that vary."""
+        return Step(0, varying_bits(self.strings)).controls
+
+    def then(self, steps: Sequence[Step]) -> "_Entry":
         return _Entry(*self.plan.extended(steps, self.strings))
 
 
@@ -69,12 +84,17 @@ def search_plan(photons: int, modes: int, *, effort: float = 1, rng: Seed = 0) -
     outcomes = Outcomes(whole_number("photons", photons, 0, modes), modes, collision_free=True)
     outcomes.require_listable(MAX_AMPLITUDES)
     start = _Entry(Plan(), to_bitstrings(outcomes.detections()))
-    evens = range(0, modes - 1, 2)
-    openings = [start.then([Step.flip(even + 1, even) for even in evens])]
-    for target in evens[: max(min(photons, modes - photons) - 1, 0)]:
-        openings.append(openings[-1].then(_opening_level(target, evens)))
-    seeds = openings[-2:] if outcomes.count > _OPEN_ABOVE else [start, *openings]
-    plan, stored = _beam_search(seeds, modes, effort, generator(rng)), _best_stored(photons, modes)
+    random, depth = generator(rng), min(photons, modes - photons)
+    beginnings = []
+    if outcomes.count <= _TWOS_UP_TO:
+        seeds = _opened(start, by_twos(modes), depth - 1)
+        beginnings.append(seeds[-2:] if outcomes.count > _OPEN_ABOVE else [start, *seeds])
+    if outcomes.count > _OPEN_ABOVE:
+        beginnings += [[seed] for seed in _opened(start, by_fours(modes), depth)[1:][-3:]]
+    # An entry's promise cannot rank these against each other, so each gets a search of its own.
+    plans = [_beam_search(seeds, modes, effort, random) for seeds in beginnings]
+    plan = _annealed(min(plans, key=lambda plan: plan.cx), start, effort, random)
+    stored = _best_stored(photons, modes)
     if stored is None or plan.cx < stored.cx:
         # A cache that cannot be written only costs time.
         with suppress(OSError):
@@ -87,16 +107,40 @@ def plan_for_strings(strings: Array, modes: int) -> Plan:
     return _beam_search([_Entry(Plan(), strings)], modes, 1, generator(0))
 
 
-def _opening_level(target: int, evens: range) -> list[Step]:
-    """Qubit 2i + 1 holds a pair's parity. Where it is odd, qubit 2i is free: swap such a one in."""
-    steps = []
-    for even in evens[target // 2 + 1 :]:
-        steps += [
-            Step.flip(target, even),
-            Step.flip(even, target, even + 1),
-            Step.flip(target, even),
-        ]
-    return [*steps, Step(target)]
+def _opened(start: _Entry, opening: Iterator[list[Step]], levels: int) -> list[_Entry]:
+    """The entries after an opening's change of basis, and after each of its first levels."""
+    stages = islice(opening, max(levels, 0) + 1)
+    return list(accumulate(stages, _Entry.then, initial=start))[1:]
+
+
+def _annealed(plan: Plan, start: _Entry, effort: float, random: np.random.Generator) -> Plan:
+    """The plan, or one with a cheaper end."""
+    runs, head = int(effort / _EFFORT_OF_ANNEALING), start
+    if not runs:
+        return plan
+    while len(head.strings) > _ANNEALED_STRINGS or len(head.qubits) > _ANNEALED_QUBITS:
+        rest = plan.steps[len(head.plan.steps) :]
+        head = head.then(rest[: [step.mask for step in rest].index(0) + 1])
+    qubits = head.qubits
+    if len(qubits) < 3:
+        return plan
+    permutations = [
+        (qubits.index(target), gather_bits(mask, qubits), gather_bits(values, qubits))
+        for target, mask, values in plan.steps[len(head.plan.steps) :]
+        if mask and not (mask | 1 << target) & ~varying_bits(head.strings)
+    ]
+    job = gather_bits(head.strings, qubits), np.array(permutations, int).reshape(-1, 3), len(qubits)
+    keys = [draw_key(random) for _ in range(runs)]
+
+    def spread(bits: int) -> int:
+        return sum(1 << qubits[place] for place in Step(0, bits).controls)
+
+    def attempt(key: int) -> Plan:
+        rows = anneal(*job, head.plan.levels == 0, _ANNEALING_TRIALS, key).tolist()
+        return head.then([Step(qubits[t], spread(mask), spread(v)) for t, mask, v in rows]).plan
+
+    chunks = map_chunks(lambda a, b: list(map(attempt, keys[a:b])), runs, 1e9, "Annealing")
+    return min(chain([plan], *chunks), key=lambda plan: plan.cx)
 
 
 def _beam_search(
@@ -118,14 +162,14 @@ def _beam_search(
 def _next_level(
     beam: list[_Entry], modes: int, effort: float, random: np.random.Generator
 ) -> list[_Entry]:
-    size, qubits = len(beam[0].strings), varying_bits(beam[0].strings).bit_count()
+    size, qubits = len(beam[0].strings), len(beam[0].qubits)
     cost = size * qubits**2 + 5e4
     trials = max(int(effort * _LEVEL_EFFORT / cost), 4)
     # Some of the beam, each with its best targets; a narrow beam tries each target more than once.
     entries = _distinct(beam, max(trials // (2 * qubits), 1))
     tasks = []
     for entry in entries:
-        for target in np.resize(_targets(entry.strings), trials // len(entries)).tolist():
+        for target in np.resize(_targets(entry), trials // len(entries)).tolist():
             tasks.append((entry, target, random.uniform(0.6, 1.6), draw_key(random)))
 
     def attempt(entry: _Entry, target: int, eagerness: float, key: int) -> _Entry:
@@ -143,10 +187,9 @@ def _next_level(
     return [entry for chunk in chunks for entry in chunk]
 
 
-def _targets(strings: Array) -> list[int]:
+def _targets(entry: _Entry) -> list[int]:
     """The qubits that vary, those that already pair the most strings first."""
-    varying = Step(0, varying_bits(strings)).controls
-    return sorted(varying, key=lambda qubit: len(project(strings, ~(1 << qubit))[0]))
+    return sorted(entry.qubits, key=lambda qubit: len(project(entry.strings, ~(1 << qubit))[0]))
 
 
 def _distinct(beam: list[_Entry], count: int) -> list[_Entry]:

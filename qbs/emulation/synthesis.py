@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from .._kernels.hashing import project
-from .._kernels.multiplexer import disentangle
+from .._kernels.hashing import project, varying_bits
 from ..core.arrays import Array
 from ..core.progress import progress
-from .gates import Gates, GateWriter, H, X
-from .plan import Plan, Step
+from .ending import clear_last_qubits
+from .gates import Gates, GateWriter, X
+from .plan import Plan, Step, gather_bits, is_ending
 
 _TO_CONJUGATE_PAIR = np.array([[1, 1j], [1, -1j]]) / math.sqrt(2)
 
@@ -24,8 +24,12 @@ def disentangling_gates(strings: Array, amplitudes: Array, qubits: int, plan: Pl
     state = _Disentangler(strings, amplitudes, qubits)
     with progress("Building the circuit", len(plan.steps)) as advance:
         for step in plan.steps:
-            if len(state.strings) > 1:
-                state.permute(step) if step.mask else state.clear(step.target)
+            if step.mask and len(state.strings) > 1:
+                state.permute(step)
+            elif state.is_small:
+                break
+            else:
+                state.clear(step.target)
             advance(1)
     return state.finish()
 
@@ -58,24 +62,24 @@ class _Disentangler:
             self._writer.one(target, _TO_CONJUGATE_PAIR)
             return
 
-        gates, controls, products = disentangle(
-            keys, vectors / np.linalg.norm(vectors, axis=1)[:, None]
-        )
-        self._values = products[:, 0] * vectors[:, 0] - products[:, 1].conj() * vectors[:, 1]
-        a, b = gates.T
-        matrices = np.array([[a, -b.conj()], [b, a.conj()]]).transpose(2, 0, 1)
         self._writer.cy(self._flag, target)
-        self._writer.between_czs(target, matrices, controls)
+        units = vectors / np.linalg.norm(vectors, axis=1)[:, None]
+        self._values = (self._writer.multiplex(target, keys, units)[:, 0] * vectors).sum(axis=1)
         self._writer.cy(self._flag, target)
-        # An S on its control turns each CZ into the controlled iZ, whose determinant is 1.
-        for control, uses in enumerate(np.bincount(controls).tolist()):
-            if uses % 4:
-                self._writer.one(control, np.diag([1, 1j ** (uses % 4)]))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether so little is left that ``finish`` clears it."""
+        return len(self.strings) == 1 if self._flag is None else is_ending(self.strings)
 
     def finish(self) -> Gates:
-        (string,), (value,) = self.strings.tolist(), self._values
+        varying = varying_bits(self.strings)
         if self._flag is not None:
-            self._writer.one(self._flag, H @ np.diag([value.conjugate(), value]) / abs(value))
-        for qubit in Step(0, string).controls:
+            qubits = Step(0, varying).controls
+            z = np.zeros([2] * len(qubits), complex)
+            z.flat[gather_bits(self.strings, qubits[::-1])] = self._values
+            state = np.array([z, z.conj()]) / math.sqrt(2)
+            clear_last_qubits(self._writer, state, [self._flag, *qubits])
+        for qubit in Step(0, int(self.strings[0]) & ~varying).controls:
             self._writer.one(qubit, X)
         return self._writer.gates()

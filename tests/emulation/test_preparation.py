@@ -1,6 +1,8 @@
+from itertools import islice
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from qiskit import QuantumCircuit
 from qiskit.circuit.random import random_circuit
@@ -9,6 +11,11 @@ from qiskit.quantum_info import Statevector
 from qiskit_aer import AerSimulator
 
 import qbs
+from qbs.emulation import plan_search
+from qbs.emulation.ending import clear_last_qubits
+from qbs.emulation.gates import GateWriter
+from qbs.emulation.openings import by_fours
+from qbs.emulation.plan import Plan
 from qbs.emulation.plan_search import plan_paths, stored_plan
 from qbs.emulation.running import for_aer
 from qbs.emulation.sparse import simulate
@@ -37,7 +44,7 @@ def test_aer_prepares_the_state(modes, photons):
     assert circuit.count_ops().get("cx", 0) == stored_plan(photons, modes).cx
 
 
-@pytest.mark.parametrize(("modes", "photons", "most"), [(9, 3, 95), (16, 4, 1250), (25, 5, 31_500)])
+@pytest.mark.parametrize(("modes", "photons", "most"), [(9, 3, 85), (16, 4, 1210), (25, 5, 29_000)])
 def test_the_papers_sizes_are_cheap_and_exact(modes, photons, most):
     state = haar_state(photons, modes)
     circuit = qbs.preparation_circuit(state)
@@ -50,6 +57,43 @@ def test_a_fresh_search_is_cheap_too_and_is_cached():
     assert qbs.search_plan(3, 9).cx <= 105
     assert qbs.search_plan(4, 16).cx <= 1350
     assert stored_plan(2, 7).to_json() == plan_paths(2, 7)[0].read_text()
+
+
+@pytest.mark.parametrize(
+    ("modes", "photons", "gain"), [(9, 3, 1), (12, 4, 0), (20, 1, 0), (3, 3, 0)]
+)
+def test_annealed_plans_are_exact_and_no_longer(monkeypatch, tmp_path, modes, photons, gain):
+    monkeypatch.setenv("QBS_CACHE", str(tmp_path))
+    monkeypatch.setattr(plan_search, "SHIPPED_PLANS", tmp_path)
+    searched = qbs.search_plan(photons, modes)
+    monkeypatch.setattr(plan_search, "_EFFORT_OF_ANNEALING", 0.5)
+    monkeypatch.setattr(plan_search, "_ANNEALING_TRIALS", 300_000)
+    annealed = qbs.search_plan(photons, modes)
+    state = haar_state(photons, modes)
+    circuit = qbs.preparation_circuit(state)
+    assert circuit.count_ops().get("cx", 0) == annealed.cx <= searched.cx - gain
+    assert qbs.circuit_fidelity(circuit, state) == pytest.approx(1, abs=1e-10)
+
+
+@pytest.mark.parametrize(("modes", "photons"), [(12, 3), (14, 5), (16, 7)])
+def test_the_opening_by_fours_pairs_every_string_of_odd_weight(modes, photons):
+    strings = np.array([s for s in range(2**modes) if s.bit_count() == photons])
+    basis, level = islice(by_fours(modes), 2)
+    assert 2 * len(Plan().extended(basis + level, strings)[1]) == len(strings)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([(1, 0), (2, 1), (3, 3)]), st.data())
+def test_the_last_qubits_are_cleared_whatever_their_state(case, data):
+    qubits, cx = case
+    entries = st.sampled_from([0, 0, 0, 1, 1, -1, 1j, 1e-9, 0.3 - 0.7j])
+    vector = np.array(data.draw(st.tuples(*[entries] * 2**qubits).filter(any)), complex)
+    vector /= np.linalg.norm(vector)
+    writer = GateWriter(qubits)
+    clear_last_qubits(writer, vector.reshape([2] * qubits), list(range(qubits))[::-1])
+    circuit = writer.gates().inverse().to_circuit()
+    assert circuit.count_ops().get("cx", 0) == cx
+    np.testing.assert_allclose(Statevector(circuit).data, vector, atol=1e-10)
 
 
 @given(st.integers(1, 9), st.data())
