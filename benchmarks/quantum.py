@@ -14,7 +14,7 @@ from .optics import Work
 SHOTS = 20_000
 SLICE_GATES = 200
 # The gates in qbs's circuit at (5, 25), rounded down.
-_GATES_AT_25 = 61_000
+_GATES_AT_25 = 57_000
 
 
 def _state(photons: int) -> qbs.DickeState:

@@ -93,7 +93,7 @@ def run(lab: Lab) -> None:
             else 1024 * (1 + 3 * (condition != "post-selected")),
         )
         for known in (True, False)
-        for photons in lab.size((3, 5, 7), (3,))
+        for photons in lab.size((3, 5, 7) if known else (3, 5, 7, 10), (3,))
         for condition in CONDITIONS[: 5 if known else lab.size(4, 1)]
         for source in IMITATIONS
     ]

@@ -6,13 +6,14 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.cuts import Cut, ListedCut, part_a
-from ..core.errors import require_kind
+from ..core.errors import one_of, require_kind
 from ..core.results import Estimate
 from ..core.samples import Samples
 from ..core.seeds import Seed
 from ..information.dicke_state import DickeState
 from ..information.mps import largest_bonds
 from ..information.schmidt import gram_matrix, renyi_entropy, schmidt_weights
+from ..learn.neural_state import fit_neural_state
 
 # With this value for a single count, the mean of the amplitude is close to √(expected count).
 _SINGLE_COUNT_AMPLITUDE = 4 / 3
@@ -20,17 +21,31 @@ _SINGLE_COUNT_AMPLITUDE = 4 / 3
 _MOST_UNSEEN = 0.2
 
 
-def estimate_entropy(samples: Samples, *, cut: Cut = None, rng: Seed = None) -> Estimate:
+def estimate_entropy(
+    samples: Samples, *, cut: Cut = None, method: str = "counts", rng: Seed = None
+) -> Estimate:
     """The entanglement entropy in bits of the state Σ √p(x) |x⟩ behind some shots.
 
     √counts carries shot noise, which looks like entanglement. This estimator removes that bias.
     Its 95% interval covers both shot noise and the bias that may remain; with too few shots it
     spans all possible values. Counts cannot tell the state from a dephased mixture; ``swap_test``
-    can. The estimator draws no random numbers, so ``rng`` has no effect on it.
+    can.
+
+    With ``method="neural"``, the value is that of ``fit_neural_state``, which ``rng`` seeds. The
+    network's smoothing has no known bound, so the interval is that of the counts, stretched to
+    hold this value.
     """
     require_kind("samples", samples, Samples)
-    tally = samples.tally()
-    state, in_a = DickeState(tally), part_a(cut, samples.modes)
+    one_of("method", method, ("counts", "neural"))
+    counted = _from_counts(samples.tally(), cut)
+    if method == "counts":
+        return counted
+    value = fit_neural_state(samples, rng=rng).entropy(cut)
+    return Estimate(value, min(counted.low, value), max(counted.high, value))
+
+
+def _from_counts(tally: Samples, cut: Cut) -> Estimate:
+    state, in_a = DickeState(tally), part_a(cut, tally.modes)
     layout, counts, shots = ListedCut(tally.detections, tally.modes, in_a), tally.counts, len(tally)
     ceiling = math.log2(largest_bonds(state.outcomes)[in_a.sum()])
     weights = _unbiased_weights(layout, counts)
