@@ -25,7 +25,7 @@ def trailing_zeros(_typing: Any, word: Any) -> Any:
 
 @intrinsic
 def load_word(_typing: Any, array: Any, index: Any) -> Any:
-    """The 64 bits that start at an entry of a contiguous array, the first byte lowest."""
+    """The 64 bits that start at an entry of a contiguous array, in the machine's byte order."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         entry = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])

@@ -51,7 +51,7 @@ def _number(text: Array, at: int) -> tuple[float, int]:
 def _single_digits(text: Array, at: int, cells: Array, filled: int) -> int:
     """Copy the single digits that follow between copies of the separator here, and count them."""
     gap, run = text[np.uintp(at)], 0
-    # Four at a time: each 16 bits hold a digit and then the separator.
+    # Four at a time: on a little-endian machine, each 16 bits hold a digit below the separator.
     pattern = (as_int(gap) << 8 | _ZERO) * _FOUR_ONES
     while at + 2 * run + 9 <= len(text):
         digits = load_word(text, at + 2 * run + 1) ^ pattern

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from .._kernels.lanes import LANES
 from .errors import whole_number
-from .pool import pool
+from .pool import submit
 from .progress import progress, report_to
 
 Result = TypeVar("Result")
@@ -85,7 +85,7 @@ def map_chunks(
 
     helpers = min(thread_count(), len(spans)) - 1
     with progress(label, items) as advance:
-        futures = [pool().submit(drain) for _ in range(helpers)]
+        futures = [submit(drain) for _ in range(helpers)]
         try:
             drain()
         finally:

@@ -19,6 +19,10 @@ def is_ending(strings: Array) -> bool:
     return len(strings) <= 4 and varying_bits(strings).bit_count() < len(_ENDING_CX)
 
 
+def set_bits(mask: int) -> list[int]:
+    return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+
+
 def gather_bits(strings: Any, qubits: Sequence[int]) -> Any:
     """The strings with bit ``qubits[i]`` moved to place i, and without any other."""
     return sum(((strings >> qubit & 1) << i for i, qubit in enumerate(qubits)), 0 * strings)
@@ -39,7 +43,7 @@ class Step(NamedTuple):
 
     @property
     def controls(self) -> list[int]:
-        return [bit for bit in range(self.mask.bit_length()) if self.mask >> bit & 1]
+        return set_bits(self.mask)
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,13 @@ from ..core.progress import progress
 from ..core.seeds import Seed, draw_key, generator
 from ..core.threads import map_chunks
 from .openings import by_fours, by_twos
-from .plan import PLAN_VERSION, Plan, Step, gather_bits
+from .plan import PLAN_VERSION, Plan, Step, gather_bits, set_bits
 
 MAX_AMPLITUDES = 2_500_000
 SHIPPED_PLANS = Path(__file__).with_name("plans")
 # Strings × qubits² that the default search spends on one level: a few hundredths of a second.
 _LEVEL_EFFORT = 4e6
+_MAX_EFFORT = 10_000
 # Sets larger than this are first halved by the fixed opening, which needs no search.
 _OPEN_ABOVE = 300
 # Past this many strings, the opening by fours wins.
@@ -50,7 +51,7 @@ class _Entry(NamedTuple):
     @property
     def qubits(self) -> list[int]:
         """Those that vary."""
-        return Step(0, varying_bits(self.strings)).controls
+        return set_bits(varying_bits(self.strings))
 
     def then(self, steps: Sequence[Step]) -> "_Entry":
         return _Entry(*self.plan.extended(steps, self.strings))
@@ -75,12 +76,13 @@ def plan_paths(photons: int, modes: int) -> tuple[Path, Path]:
     return cache_folder() / f"plans-{PLAN_VERSION}" / name, SHIPPED_PLANS / name
 
 
-def search_plan(photons: int, modes: int, *, effort: float = 1, rng: Seed = 0) -> Plan:
+def search_plan(photons: int, modes: int, *, effort: int = 1, rng: Seed = 0) -> Plan:
     """A plan for all strings of one weight. The time grows in proportion to ``effort``.
 
     If it beats the stored plan for this size, ``preparation_circuit`` uses it from then on.
     """
     modes = whole_number("modes", modes, 1, MAX_QUBITS)
+    effort = whole_number("effort", effort, 1, _MAX_EFFORT)
     outcomes = Outcomes(whole_number("photons", photons, 0, modes), modes, collision_free=True)
     outcomes.require_listable(MAX_AMPLITUDES)
     start = _Entry(Plan(), to_bitstrings(outcomes.detections()))
@@ -113,9 +115,9 @@ def _opened(start: _Entry, opening: Iterator[list[Step]], levels: int) -> list[_
     return list(accumulate(stages, _Entry.then, initial=start))[1:]
 
 
-def _annealed(plan: Plan, start: _Entry, effort: float, random: np.random.Generator) -> Plan:
+def _annealed(plan: Plan, start: _Entry, effort: int, random: np.random.Generator) -> Plan:
     """The plan, or one with a cheaper end."""
-    runs, head = int(effort / _EFFORT_OF_ANNEALING), start
+    runs, head = effort // _EFFORT_OF_ANNEALING, start
     if not runs:
         return plan
     while len(head.strings) > _ANNEALED_STRINGS or len(head.qubits) > _ANNEALED_QUBITS:
@@ -133,7 +135,7 @@ def _annealed(plan: Plan, start: _Entry, effort: float, random: np.random.Genera
     keys = [draw_key(random) for _ in range(runs)]
 
     def spread(bits: int) -> int:
-        return sum(1 << qubits[place] for place in Step(0, bits).controls)
+        return sum(1 << qubits[place] for place in set_bits(bits))
 
     def attempt(key: int) -> Plan:
         rows = anneal(*job, head.plan.levels == 0, _ANNEALING_TRIALS, key).tolist()
@@ -143,9 +145,7 @@ def _annealed(plan: Plan, start: _Entry, effort: float, random: np.random.Genera
     return min(chain([plan], *chunks), key=lambda plan: plan.cx)
 
 
-def _beam_search(
-    seeds: list[_Entry], modes: int, effort: float, random: np.random.Generator
-) -> Plan:
+def _beam_search(seeds: list[_Entry], modes: int, effort: int, random: np.random.Generator) -> Plan:
     beam: list[_Entry] = []
     finished: list[Plan] = []
     with progress("Searching for a plan", modes + 1) as advance:
@@ -160,7 +160,7 @@ def _beam_search(
 
 
 def _next_level(
-    beam: list[_Entry], modes: int, effort: float, random: np.random.Generator
+    beam: list[_Entry], modes: int, effort: int, random: np.random.Generator
 ) -> list[_Entry]:
     size, qubits = len(beam[0].strings), len(beam[0].qubits)
     cost = size * qubits**2 + 5e4

@@ -14,7 +14,7 @@ from ..core.arrays import Array
 from ..core.progress import progress
 from .ending import clear_last_qubits
 from .gates import Gates, GateWriter, X
-from .plan import Plan, Step, gather_bits, is_ending
+from .plan import Plan, Step, gather_bits, is_ending, set_bits
 
 _TO_CONJUGATE_PAIR = np.array([[1, 1j], [1, -1j]]) / math.sqrt(2)
 
@@ -75,11 +75,11 @@ class _Disentangler:
     def finish(self) -> Gates:
         varying = varying_bits(self.strings)
         if self._flag is not None:
-            qubits = Step(0, varying).controls
+            qubits = set_bits(varying)
             z = np.zeros([2] * len(qubits), complex)
             z.flat[gather_bits(self.strings, qubits[::-1])] = self._values
             state = np.array([z, z.conj()]) / math.sqrt(2)
             clear_last_qubits(self._writer, state, [self._flag, *qubits])
-        for qubit in Step(0, int(self.strings[0]) & ~varying).controls:
+        for qubit in set_bits(int(self.strings[0]) & ~varying):
             self._writer.one(qubit, X)
         return self._writer.gates()

@@ -7,12 +7,10 @@ import numpy as np
 from .._kernels.text import rows_rise
 from ..core.arrays import Array
 from ..core.detections import row_sums
-from .body import JUDGED_ROWS, Body, is_constant, without_counts
+from .body import Body, without_counts
 from .table import Table, TextTable
 
 _ROWS_THAT_SHOW_A_RULE = 6
-# Mode 0 is taken not to exist only if mode 1 shows up in this many rows while it never does.
-ROWS_THAT_SHOW_THE_BASE = 8
 _MANY_ROWS = 20
 _LONG_ODDS = 1000
 
@@ -32,7 +30,7 @@ def drop_derived_columns(table: Table) -> list[str]:
         table.drop_column("first")
         dropped.append("the first column numbers the rows")
     for side, place in {"first": 0, "last": -1}.items():
-        cells = table.cells[:JUDGED_ROWS]
+        cells = table.cells
         if cells.shape[1] > 3 and all(
             _adds_up(rows, place) for rows in (cells[:_ROWS_THAT_SHOW_A_RULE], cells)
         ):
@@ -46,35 +44,63 @@ def _counts_up(numbers: list[int]) -> bool:
 
 
 def _adds_up(cells: Array, place: int) -> bool:
-    return (2 * cells[:, place]).tolist() == cells.sum(axis=1).tolist() and cells.min() >= 0
+    edge = cells[:, place]
+    return not np.count_nonzero(row_sums(cells) - edge != edge) and cells.min() >= 0
+
+
+def below_index_header(table: Table) -> Table | None:
+    """The table without a first row that numbers all columns but one, which numbers the rows."""
+    if not isinstance(table, TextTable) or len(table.cells) <= _ROWS_THAT_SHOW_A_RULE:
+        return None
+    width, index = table.widths[0], table.cells[: _ROWS_THAT_SHOW_A_RULE + 1, 0].tolist()
+    numbered = width and _counts_up(table.cells[0, :width].tolist())
+    numbered = numbered and _counts_up(index[1:]) and not _counts_up(index)
+    return table.without_first_row() if numbered and width + 1 == table.widths.max() else None
 
 
 def below_column_numbers(table: Table) -> Table | None:
     """The table without its first row, if that may number the columns, as pandas' 0,1,2 does."""
-    if not isinstance(table, TextTable) or min(table.cells.shape) < 2:
+    if not (isinstance(table, TextTable) and table.is_file) or table.form:
         return None
-    if not (_counts_up(table.cells[0].tolist()) and table.may_start_with_header()):
+    if min(table.cells.shape) < 2 or not _counts_up(table.cells[0].tolist()):
         return None
     # A few sorted rows are lists of modes as someone typed them.
     typed = len(table.cells) <= _ROWS_THAT_SHOW_A_RULE and rows_rise(table.cells.copy())
     return None if typed else table.without_first_row()
 
 
-def first_row_is_foreign(table: Table, form: str, count_column: str) -> bool:
-    """Whether the other rows make it very unlikely that the first is an event."""
+def first_row_is_header(table: Table, form: str, count_column: str) -> bool | None:
+    """Whether a first row that counts up is a header, or None if that cannot be told."""
     rows = without_counts(table.cells, table.widths, count_column)
-    event, others = rows[0], rows[1:]
+    first, others = rows[0], rows[1:]
+    if form == "occupations" and _has_odd_photon_number(first, Body(others)):
+        return True
+    if table.starts_like_an_event():
+        return False
     if form == "bitstrings":
-        # Unless a spreadsheet stripped it of its zeros.
-        return table.cells[0, 0] == 0
-    if form == "occupations":
-        return event.sum() > row_sums(others).max() + (not is_constant(row_sums(others)))
-    many = len(others) >= _MANY_ROWS
-    if event[0] == 0 and 0 not in others:
-        return many or (others == 1).sum() >= ROWS_THAT_SHOW_THE_BASE
-    if (others == event).all(axis=1).any():
-        return count_column != "none" and Body(others).is_distinct
-    # In a sorted table, this event would come first from any place.
-    is_sorted = any((np.diff(others[:, edge]) >= 0).all() for edge in (0, -1))
-    chances = len(others) if is_sorted else 1
-    return many and math.comb(max(int(others.max()), 0), len(event)) >= _LONG_ODDS * chances
+        # A spreadsheet may have stripped an event of its zeros, but few runs list the vacuum.
+        return bool(table.cells[0, 0] == 0) or None
+    if form == "modes" and first[0] == 0 and 0 not in others and len(others) >= _MANY_ROWS:
+        return True
+    recurs, is_distinct = (others == first).all(axis=1).any(), Body(others).is_distinct
+    if recurs:
+        return (count_column != "none" and is_distinct) or None
+    if not is_distinct and len(others) >= _LONG_ODDS / 3 and not _is_ordered(others):
+        # Whatever its probability p, p (1 - p)^N is below 1 / (e N).
+        return True
+    # In an ordered table, this event would come first from any place.
+    chances = len(others) if _is_ordered(others) else 1
+    outcomes = math.comb(max(int(others.max()), 0), len(first)) if form == "modes" else 0
+    return (len(others) >= _MANY_ROWS and outcomes >= _LONG_ODDS * chances) or None
+
+
+def _has_odd_photon_number(event: Array, others: Body) -> bool:
+    photons, most = event.sum(), others.sums.max()
+    if others.has_one_sum:
+        return photons > most or (photons < most and len(others.sums) >= _MANY_ROWS)
+    return photons > most + (len(others.sums) < _MANY_ROWS)
+
+
+def _is_ordered(rows: Array) -> bool:
+    steps = [np.diff(rows[:, edge]) for edge in (0, -1)]
+    return any(step.any() and ((step >= 0).all() or (step <= 0).all()) for step in steps)

@@ -53,7 +53,7 @@ def column_numbers(names: list[str]) -> list[int] | None:
 def without_bookkeeping(text: str) -> str:
     """Drop the columns that a header names as row numbers, times, notes or derived shares."""
     head = text[:50_000].split("\n", _HEAD_LINES)[:_HEAD_LINES]
-    if not head[0].startswith(",") and is_bare("".join(head)):
+    if is_bare(joined := "\n".join(["", *head])) and "\n," not in joined:
         return text
     number = next((i for i, line in enumerate(head) if _is_header(line, head[i + 1 :])), None)
     if number is None:

@@ -145,11 +145,10 @@ def _settle_occupation_counts(bodies: dict[str, Body], sides: list[str]) -> list
 
 def _may_count_lists(bodies: dict[str, Body], side: str) -> bool:
     """Whether the edge of rows that rise throughout is too unlike the rest to be a mode."""
-    cells = bodies["none"].cells
-    if bodies["none"].lowest < 0:
-        return False
+    cells, rest = bodies["none"].cells, bodies[side]
     if side == "first":
-        unlike = len(cells) >= 4 and (cells[:, 0] == 1).all()
+        # Most counts are 1 where outcomes far outnumber events.
+        unlike = len(cells) >= 4 and cells[:, 0].min() == 1 and (cells[:, 0] == 1).mean() > 0.9
     else:
-        unlike = cells[:, -1].max() > 2 * cells[:, -2].max() + 2
-    return bool(unlike) and bodies[side].is_distinct
+        unlike = bodies["none"].highest > 2 * rest.highest + 2
+    return bool(unlike) and rest.is_distinct

@@ -15,10 +15,10 @@ from ..core.samples import Samples
 from .body import without_counts
 from .containers import ARRAY_SUFFIXES, choose, naming, read_arrays, read_text
 from .derived import (
-    ROWS_THAT_SHOW_THE_BASE,
     below_column_numbers,
+    below_index_header,
     drop_derived_columns,
-    first_row_is_foreign,
+    first_row_is_header,
 )
 from .layout import COUNT_COLUMNS, FORMS, Layout, decide_layout
 from .notations import table_from_object, table_from_text
@@ -26,6 +26,8 @@ from .table import ArrayTable, Table
 
 _EXACT_IN_A_FLOAT = 2**53
 _SPREADSHEET_DIGITS = 15
+# Mode 0 is taken not to exist only if mode 1 shows up in this many rows while it never does.
+_ROWS_THAT_SHOW_THE_BASE = 8
 
 
 @dataclass(frozen=True)
@@ -81,15 +83,28 @@ def inspect_samples(
     is_path = isinstance(source, str | os.PathLike)
     with naming(source if is_path else type(source).__name__):
         table = _table_in_file(Path(source), key) if is_path else table_from_object(source)
-        assumptions = drop_derived_columns(table) if count_column is None else []
-        rest = below_column_numbers(table)
-        layout = decide_layout(rest or table, form, count_column)
-        if rest and first_row_is_foreign(table, layout.form, layout.count_column):
-            table = rest
-            assumptions.append("the first row numbers the columns")
-        elif rest:
-            assumptions.append("the first row is an event; if it is a header, start it with #")
+        table, layout, assumptions = _find_events(table, form, count_column)
         return _read(table, layout, assumptions, **options)
+
+
+def _find_events(
+    table: Table, form: str | None, count_column: str | None
+) -> tuple[Table, Layout, list[str]]:
+    """The part of a table that holds events and counts, its layout, and what was assumed."""
+    assumptions = []
+    if rest := below_index_header(table):
+        table, assumptions = rest, ["the first row numbers the columns"]
+    if count_column is None:
+        assumptions += drop_derived_columns(table)
+    rest = below_column_numbers(table)
+    layout = decide_layout(rest or table, form, count_column)
+    is_header = first_row_is_header(table, layout.form, layout.count_column) if rest else False
+    if rest and is_header and form != "modes":
+        remedy = "; if it is an event, set form= (--form)" * (layout.form == "modes")
+        return rest, layout, [*assumptions, f"the first row numbers the columns{remedy}"]
+    if is_header is not False:
+        assumptions.append("the first row is an event; if it is a header, start it with #")
+    return table, layout, assumptions
 
 
 def _table_in_file(path: Path, key: str | None) -> Table:
@@ -261,7 +276,7 @@ def _first_mode(table: Table, body: Array, highest: int, modes: int | None) -> i
         return 0
     if modes is not None and highest >= modes:
         return 1
-    if modes is None and np.count_nonzero(body == 1) >= ROWS_THAT_SHOW_THE_BASE:
+    if modes is None and np.count_nonzero(body == 1) >= _ROWS_THAT_SHOW_THE_BASE:
         return 1
     raise table.fail(
         0,

@@ -39,7 +39,7 @@ def scan(text: str) -> tuple[Array, Array, Array, Array]:
     if len(blocks) == 1:
         return scan_block(*blocks[0])
     chunks = map_chunks(
-        lambda a, b: [scan_block(*block) for block in blocks[a:b]], len(blocks), 4e6, "Reading"
+        lambda a, b: [scan_block(*span) for span in blocks[a:b]], len(blocks), 8 * _BLOCK, "Reading"
     )
     starts, widths, marks, parts = zip(*(part for chunk in chunks for part in chunk), strict=True)
     filled = 0

@@ -49,6 +49,10 @@ class Table(ABC):
         """The characters of that column less "0", aligned to the right, and their lengths."""
         return None
 
+    def starts_like_an_event(self) -> bool:
+        """Whether the first row has brackets or leading zeros, or stands below named columns."""
+        return True
+
     def fail(self, row: SupportsInt, problem: str) -> InputError:
         return InputError(f"{self.place(int(row))}: {problem}")
 
@@ -192,11 +196,14 @@ class TextTable(Table):
         if names[:1] == ["n_0"] and len(names) == self.cells.shape[1]:
             self.form, self.count_column = "occupations", self.count_column or "none"
 
-    def may_start_with_header(self) -> bool:
-        """Whether no header came before the first row, which has only plain numbers."""
-        if self._unit != "line" or self.form or self.mode_numbers:
-            return False
-        return not re.search(r'[^\d\s,;"]|\b0\d', self._line(0))
+    @property
+    def is_file(self) -> bool:
+        """Whether it may have a header, as the entries of a list or dict may not."""
+        return self._unit == "line"
+
+    def starts_like_an_event(self) -> bool:
+        named = len(self.mode_numbers or ()) in (self.cells.shape[1], self.cells.shape[1] - 1)
+        return named or bool(re.search(r"[(\[{]|(?<![\d.+-])0\d", self._line(0)))
 
     def without_first_row(self) -> "TextTable":
         rest = copy(self)

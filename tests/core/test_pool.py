@@ -67,3 +67,15 @@ with multiprocessing.get_context("fork").Pool(1) as children:
     assert (children.map_async(draw, [0]).get(60)[0] == before).all()
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
+
+
+def test_a_thread_works_on_after_the_main_script_has_ended():
+    script = """
+import threading, qbs
+def work():
+    threading.main_thread().join()
+    with qbs.use_threads(2):
+        print(len(qbs.BosonSampler.haar(7, 49, rng=1).sample(20_000, rng=2)))
+threading.Thread(target=work).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=300).strip() == b"20000"

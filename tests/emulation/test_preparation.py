@@ -66,8 +66,8 @@ def test_annealed_plans_are_exact_and_no_longer(monkeypatch, tmp_path, modes, ph
     monkeypatch.setenv("QBS_CACHE", str(tmp_path))
     monkeypatch.setattr(plan_search, "SHIPPED_PLANS", tmp_path)
     searched = qbs.search_plan(photons, modes)
-    monkeypatch.setattr(plan_search, "_EFFORT_OF_ANNEALING", 0.5)
-    monkeypatch.setattr(plan_search, "_ANNEALING_TRIALS", 300_000)
+    monkeypatch.setattr(plan_search, "_EFFORT_OF_ANNEALING", 1)
+    monkeypatch.setattr(plan_search, "_ANNEALING_TRIALS", 600_000)
     annealed = qbs.search_plan(photons, modes)
     state = haar_state(photons, modes)
     circuit = qbs.preparation_circuit(state)
@@ -133,3 +133,9 @@ def test_the_sparse_simulator_refuses_other_gates():
     circuit.ccx(0, 1, 2)
     with pytest.raises(qbs.InputError, match="transpile"):
         simulate(circuit)
+
+
+@pytest.mark.parametrize("effort", [0, -20, float("nan"), "10", 10**9])
+def test_a_bad_effort_is_refused(effort):
+    with pytest.raises(qbs.InputError, match="effort"):
+        qbs.search_plan(2, 5, effort=effort)

@@ -318,3 +318,56 @@ def test_a_file_of_many_blocks(tmp_path, separator):
     lines[15_000] = lines[15_000][:40] + "x" + lines[15_000][41:]
     with pytest.raises(qbs.InputError, match="line 15001"):
         read(tmp_path, "\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "# photons=3 modes=4\n0,1,2,3",
+        "0.0,1.0,2.0,3.0",
+        "01,02,03,04",
+        "'0','1','2','3'",
+        "0,1,2,3 # detectors",
+        "d0,d1,d2,d3\n0,1,2,3",
+    ],
+)
+def test_column_numbers_above_occupations_in_any_spelling(tmp_path, header):
+    assert tally(read(tmp_path, f"{header}\n{events(joined)}")) == COUNTS
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame: frame.to_csv(index=False),
+        lambda frame: frame.to_csv(index=False, sep="|"),
+        lambda frame: frame.to_csv(sep=" "),
+        lambda frame: "\n" + frame.to_csv(),
+        lambda frame: frame.to_string(),
+    ],
+)
+def test_a_tritter_gains_no_suppressed_event_from_pandas(tmp_path, save):
+    samples = qbs.BosonSampler(qbs.fourier_matrix(3), [0, 1, 2]).sample(500, rng=0)
+    assert tally(read(tmp_path, save(pandas.DataFrame(samples.occupations)))) == tally(samples)
+
+
+def test_naming_the_form_keeps_a_rare_first_event(tmp_path):
+    lists = qbs.UniformSampler(3, 25).sample(500, rng=0).detections.tolist()
+    text = "\n".join(map(joined, [[0, 1, 2], *lists]))
+    assert (len(read(tmp_path, text)), len(read(tmp_path, text, form="modes"))) == (500, 501)
+
+
+def test_a_sorted_file_keeps_a_mode_that_starts_out_like_a_total(tmp_path):
+    text = "1,1,0,0,0\n" * 6000 + "0,1,0,1,0\n" * 10
+    assert tally(read(tmp_path, text)) == {(1, 1, 0, 0, 0): 6000, (0, 1, 0, 1, 0): 10}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 1 3 328\n1 2 3 299\n0 2 3 274\n1 3 157\n",
+        "".join(f"{1 + (mode == 9)} {mode} {mode + 2} 30\n" for mode in range(2, 25)),
+    ],
+)
+def test_counts_that_pass_for_modes_are_not_taken_for_them(tmp_path, text):
+    with pytest.raises(qbs.InputError, match="count_column"):
+        read(tmp_path, text)
