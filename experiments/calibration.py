@@ -49,14 +49,9 @@ def verdicts(
     random, rows = chance(source, photons, condition, events, batch), []
     for _ in range(runs):
         samples, device = simulate(source, photons, condition, events, random)
-        if not known:
+        if not known and condition != "post-selected" and len(apart := samples.collision_free()):
             # Equal sizes share one simulated reference.
-            samples = samples.collision_free()
-            samples = (
-                samples[: 2 ** (len(samples).bit_length() - 1)]
-                if condition != "post-selected"
-                else samples
-            )
+            samples = apart[: 2 ** (len(apart).bit_length() - 1)]
         result = qbs.certify(
             samples, device=device if known else None, supporting=False, rng=random
         )

@@ -20,7 +20,11 @@ class Slot(NamedTuple):
         if len(self.signs) == 1:
             flips = [Step.flip(self.qubit, target, *self.signs)]
         else:
-            flips = [Step.flip(self.qubit, target, unless=u) for u in ((), self.signs)]
+            # Flip everywhere, then back where no sign is set.
+            flips = [
+                Step.flip(self.qubit, target),
+                Step.flip(self.qubit, target, unless=self.signs),
+            ]
         return [Step.flip(target, self.qubit), *flips, Step.flip(target, self.qubit)]
 
 
