@@ -58,7 +58,7 @@ def find_miswiring(comparison: Comparison) -> str | None:
             by_events[advice] = likelihood(matrix, inputs) - surprise
             if (
                 device.modes > FEW_MODES
-                and remaining + _MARGIN < given
+                and remaining < min(given - _MARGIN, even)
                 and remaining < given / (10 if surprise else 3)
             ):
                 by_detectors[advice] = remaining

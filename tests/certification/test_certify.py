@@ -250,3 +250,10 @@ def test_belenos_visibility_matches_a_fit_of_all_counts_and_efficiencies(outside
     fitted = minimize(loss, [0.5] + [0] * 10, bounds=[(0, 1)] + [(-4, 4)] * 10).x[0]
     estimate = qbs.estimate_visibility(samples, qbs.BosonSampler(matrix, [0, 1]), rng=0)
     assert estimate.low < fitted < estimate.high
+
+
+def test_uniform_noise_is_not_put_down_to_miswiring():
+    for seed in range(30):
+        device = qbs.BosonSampler.haar(3, 9, rng=seed)
+        noise = qbs.UniformSampler(3, 9).sample(1000, rng=seed)
+        assert "far better" not in verdict(noise, device).reason
