@@ -15,8 +15,8 @@ _BRIGHTNESS = structure_index("brightness_spread")
 
 
 def judge_without_matrix(reference: HaarReference, alpha: float, record: Record) -> Finding:
-    """Three tests share ``alpha`` against uniform noise. The one that certifies gets a third of it,
-    and the others half. That leaves room for the error of a simulation that certificates share."""
+    """Three tests share ``alpha`` against uniform noise. The others get half of it, which leaves
+    room for the error of a finite simulation that many certificates reuse."""
     events, modes = len(reference.tested), reference.tested.modes
     against_uniform = [
         hamming_evidence(reference),
@@ -43,13 +43,13 @@ def judge_without_matrix(reference: HaarReference, alpha: float, record: Record)
 
     ruled_out = frozenset({UNIFORM})
     test = feature_evidence(reference)
-    interferes = test.p_value <= alpha / 3
+    interferes = test.p_value <= alpha / 2
     if departure := departure_from_haar(reference, interferes):
         reason = (
             f"Without the matrix, the tests assume a Haar-random interferometer, but {departure}."
         )
         return Finding(INCONCLUSIVE, f"{reason} Give the matrix.", ruled_out)
-    if record.decide(test, alpha / 3):
+    if record.decide(test, alpha / 2):
         reason = (
             "The photons interfere. Excluding classical waves of random phase takes the matrix."
         )

@@ -109,11 +109,9 @@ class HaarReference:
     def simulated(self, kind: str) -> Array:
         """The same for each run of an imitation, or of good bosons."""
         kind = MEAN_FIELD if kind == GOOD_BOSONS and not self.has_real_bosons else kind
-        return _simulated(
-            self._size,
-            kind,
-            self.runs + FITTING_RUNS if kind == DISTINGUISHABLE else self.runs // 2,
-        )
+        # The tail of distinguishable photons decides a certification, so it gets the most runs.
+        runs = 2 * self.runs + 1 + FITTING_RUNS if kind == DISTINGUISHABLE else self.runs // 2
+        return _simulated(self._size, kind, runs)
 
     def test(
         self, name: str, against: str, feature: int, assumptions: str, sign: int = 1
