@@ -59,7 +59,8 @@ def perceval_noisy_samples(modes: int, inputs: list[int], shots: int) -> Work:
 
 def sampling(photons: int, modes: int, shots: int, target: float = 2, per_input: int = 1) -> Case:
     job = modes, [photon // per_input for photon in range(photons)], shots
-    name = f"{shots:,} shots at ({photons}, {modes})" + f", {per_input} an input" * (per_input > 1)
+    name = f"{shots:,} shot{'s' * (shots > 1)} at ({photons}, {modes})"
+    name += f", {per_input} an input" * (per_input > 1)
     return Case(
         name, partial(our_samples, *job), {"Perceval": partial(perceval_samples, *job)}, target
     )
