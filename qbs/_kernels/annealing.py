@@ -9,9 +9,10 @@ import math
 
 import numpy as np
 
-from .bits import popcount
+from .bits import popcount, trailing_zeros
 from .hashing import varying_bits
 from .jit import Array, as_int, inline, kernel
+from .pairing import apply_step
 from .streams import substream, uniform
 
 _ROOM = 256
@@ -30,10 +31,8 @@ def _complete(
     """
     strings, size, cx = strings.copy(), len(strings), 0
     for step in range(count):
-        target, mask, values = steps[step, 0], steps[step, 1], steps[step, 2]
-        for index in range(size):
-            strings[index] ^= (strings[index] & mask == values) << target
-        cx += (1 << popcount(mask)) - 1
+        apply_step(strings, steps[step, 0], steps[step, 1], steps[step, 2])
+        cx += (1 << popcount(steps[step, 1])) - 1
     while size > 1 and cx + (size - 1) // (1 + free) <= limit:
         for index in range(size):
             seen[np.uintp(strings[index])] = 1
@@ -50,7 +49,7 @@ def _complete(
             strings[kept] = string & ~target
             kept += seen[np.uintp(string)]
             seen[np.uintp(string)] = seen[np.uintp(string ^ target)] = 0
-        steps[count, 0], steps[count, 1], steps[count, 2] = popcount(target - 1), 0, 0
+        steps[count, 0], steps[count, 1], steps[count, 2] = trailing_zeros(target), 0, 0
         size, cx, count, free = kept, cx + (kept + 1) * (not free), count + 1, False
     return cx + size - 1, count
 

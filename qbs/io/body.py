@@ -9,9 +9,6 @@ from ..core.detections import row_sums
 from ..core.lazy import lazy
 from ..core.limits import MAX_MODES
 
-# The layout is judged on this many rows, spread over the table; all rows are then checked.
-JUDGED_ROWS = 5000
-
 
 class Body:
     """Cells that may be the events, with the figures that they are judged by."""

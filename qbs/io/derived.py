@@ -72,8 +72,9 @@ def below_column_numbers(table: Table) -> Table | None:
 def first_row_is_header(table: Table, form: str, count_column: str) -> bool | None:
     """Whether a first row that counts up is a header, or None if that cannot be told."""
     rows = without_counts(table.cells, table.widths, count_column)
-    first, others = rows[0], rows[1:]
-    if form == "occupations" and _has_odd_photon_number(first, Body(others)):
+    first, body = rows[0], Body(rows[1:])
+    others = body.cells
+    if form == "occupations" and _has_odd_photon_number(first, body):
         return True
     if table.starts_like_an_event():
         return False
@@ -82,15 +83,15 @@ def first_row_is_header(table: Table, form: str, count_column: str) -> bool | No
         return bool(table.cells[0, 0] == 0) or None
     if form == "modes" and first[0] == 0 and 0 not in others and len(others) >= _MANY_ROWS:
         return True
-    recurs, is_distinct = (others == first).all(axis=1).any(), Body(others).is_distinct
-    if recurs:
-        return (count_column != "none" and is_distinct) or None
-    if not is_distinct and len(others) >= _LONG_ODDS / 3 and not _is_ordered(others):
+    if (others == first).all(axis=1).any():
+        return (count_column != "none" and body.is_distinct) or None
+    is_ordered = _is_ordered(others)
+    if len(others) >= _LONG_ODDS / 3 and not is_ordered and not body.is_distinct:
         # Whatever its probability p, p (1 - p)^N is below 1 / (e N).
         return True
     # In an ordered table, this event would come first from any place.
-    chances = len(others) if _is_ordered(others) else 1
-    outcomes = math.comb(max(int(others.max()), 0), len(first)) if form == "modes" else 0
+    chances = len(others) if is_ordered else 1
+    outcomes = math.comb(max(int(body.highest), 0), len(first)) if form == "modes" else 0
     return (len(others) >= _MANY_ROWS and outcomes >= _LONG_ODDS * chances) or None
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._kernels.text import FRACTIONAL
-from .body import JUDGED_ROWS, Body, is_constant, without_counts
+from .body import Body, is_constant, without_counts
 from .table import Table
 
 FORMS = ("occupations", "bitstrings", "modes")
 COUNT_COLUMNS = ("first", "last", "none")
+# The layout is judged on this many rows, spread over the table; all rows are then checked.
+_JUDGED_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def _bitstring_layouts(table: Table, sides: list[str], form: str | None) -> list
 
 
 def _number_layouts(table: Table, sides: list[str], form: str | None) -> list[Layout]:
-    step = 1 + len(table.cells) // JUDGED_ROWS
+    step = 1 + len(table.cells) // _JUDGED_ROWS
     cells, widths = table.cells[::step], table.widths[::step]
     bodies: dict[str, Body] = {}
     for side in sorted(sides, key=lambda side: side != "none"):
